@@ -1,0 +1,87 @@
+cmake_minimum_required(VERSION 3.20)
+project(gpuwatt VERSION 0.1.0 LANGUAGES C)
+
+option(GPUWATT_TESTS "Build the tests (needs cmocka)" OFF)
+option(GPUWATT_BENCHMARKS "Build the benchmarks" OFF)
+option(GPUWATT_WERROR "Treat warnings as errors" OFF)
+set(GPUWATT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers -fno-math-errno)
+# Loading libm costs a fifth of the start-up time, so it is linked only if something calls it.
+add_link_options(LINKER:--as-needed)
+if(GPUWATT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GPUWATT_SANITIZE)
+  add_compile_options(-fsanitize=${GPUWATT_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${GPUWATT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+
+# Runs on every build, and rewrites version.h only when the commit has changed.
+add_custom_target(version
+  COMMAND ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
+          -DOUTPUT=${PROJECT_BINARY_DIR}/generated/version.h
+          -P ${PROJECT_SOURCE_DIR}/cmake/version.cmake
+  BYPRODUCTS ${PROJECT_BINARY_DIR}/generated/version.h)
+
+# Every C file under the named folders of src/.
+function(list_sources variable)
+  list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/src/\\1/*.c")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set(${variable} ${files} PARENT_SCOPE)
+endfunction()
+
+list_sources(core_sources base model sources sampling)
+add_library(core OBJECT ${core_sources})
+add_dependencies(core version)
+target_include_directories(core PUBLIC include src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(core PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+set_target_properties(core PROPERTIES C_VISIBILITY_PRESET hidden)
+
+# nodelete: a thread that is stuck in a driver may return to this code after dlclose().
+add_library(gpuwatt SHARED)
+target_link_libraries(gpuwatt PRIVATE core)
+target_include_directories(gpuwatt PUBLIC include)
+target_link_options(gpuwatt PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/gpuwatt.map
+                    LINKER:-z,nodelete)
+set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
+                      LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpuwatt.map)
+
+# The command carries its own copy of the core: it starts faster, and works wherever it is copied.
+list_sources(internal_sources render jobs)
+add_library(internal STATIC ${internal_sources})
+target_link_libraries(internal PUBLIC core)
+
+list_sources(cli_sources cli)
+add_executable(gpuwatt-cli ${cli_sources})
+target_link_libraries(gpuwatt-cli PRIVATE internal)
+set_target_properties(gpuwatt-cli PROPERTIES OUTPUT_NAME gpuwatt)
+
+add_subdirectory(examples)
+if(GPUWATT_TESTS OR GPUWATT_BENCHMARKS)
+  add_subdirectory(tests/fakes)
+endif()
+if(GPUWATT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(GPUWATT_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,176 @@
+/*
+ * libgpuwatt: what a machine's GPUs and CPUs are doing, and what that costs in energy.
+ *
+ * Failure. A function that can fail returns 0 or a negative errno value, and leaves a sentence for
+ * gpuwatt_last_error(). A sensor that cannot be read is no failure: its reading has a state.
+ *
+ * Ownership. What *_new() or *_open() returns is the caller's to release. Every other pointer is
+ * borrowed, and lives as long as the object that it came from. Release functions accept NULL.
+ *
+ * Threads. A machine and its sources, devices and sensors may be used by any number of threads at
+ * once. Any other object belongs to one thread at a time. The child of a fork() opens its own
+ * machine and leaves the parent's alone.
+ *
+ * The library never prints, exits, sets a signal handler or changes a device's settings.
+ * Enumerations only grow, so expect values that are not listed here. Names come from drivers and
+ * need not be valid UTF-8.
+ */
+#ifndef GPUWATT_H
+#define GPUWATT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+typedef struct gpuwatt_options gpuwatt_options;
+typedef struct gpuwatt_machine gpuwatt_machine;
+typedef struct gpuwatt_source gpuwatt_source;
+typedef struct gpuwatt_device gpuwatt_device;
+typedef struct gpuwatt_sensor gpuwatt_sensor;
+typedef struct gpuwatt_sample gpuwatt_sample;
+
+/* Whether there is a value, and if not, why. */
+typedef enum gpuwatt_state {
+    GPUWATT_OK = 0,
+    GPUWATT_UNSUPPORTED = 1, /* the hardware or its driver does not have it */
+    GPUWATT_DENIED = 2,      /* this user may not read it */
+    GPUWATT_ASLEEP = 3,      /* reading would wake the device */
+    GPUWATT_LOST = 4,        /* the device fell off its bus, or needs a reset */
+    GPUWATT_FAILED = 5,      /* an error, an impossible value, or no answer in time */
+    GPUWATT_PENDING = 6,     /* it needs a later sample */
+    GPUWATT_SHARED = 7,      /* another device's sensor measures both */
+} gpuwatt_state;
+
+typedef enum gpuwatt_kind {
+    GPUWATT_KIND_GPU = 0,
+    GPUWATT_KIND_PARTITION = 1, /* a MIG instance or an AMD partition */
+    GPUWATT_KIND_CPU = 2,       /* a socket, or a die that has its own counter */
+    GPUWATT_KIND_MEMORY = 3,    /* a socket's DRAM */
+    GPUWATT_KIND_HOST = 4,      /* the operating system's view: load, memory, I/O */
+    GPUWATT_KIND_CORE = 5,
+    GPUWATT_KIND_RAIL = 6,     /* a part of its parent's power */
+    GPUWATT_KIND_PLATFORM = 7, /* RAPL's psys, whose extent differs between machines */
+    GPUWATT_KIND_MODULE = 8,   /* a CPU with its GPUs and memory, as in Grace Hopper */
+    GPUWATT_KIND_NODE = 9,     /* the whole machine */
+} gpuwatt_kind;
+
+/* The bits of the metric "throttle_mask": why a GPU runs below its top clock. */
+enum gpuwatt_throttle {
+    GPUWATT_THROTTLE_IDLE = 1 << 0,
+    GPUWATT_THROTTLE_CLOCK_SETTING = 1 << 1,
+    GPUWATT_THROTTLE_POWER_LIMIT = 1 << 2,
+    GPUWATT_THROTTLE_HARDWARE_SLOWDOWN = 1 << 3,
+    GPUWATT_THROTTLE_SYNC_BOOST = 1 << 4,
+    GPUWATT_THROTTLE_THERMAL = 1 << 5,
+    GPUWATT_THROTTLE_HARDWARE_THERMAL = 1 << 6,
+    GPUWATT_THROTTLE_POWER_BRAKE = 1 << 7,
+    GPUWATT_THROTTLE_DISPLAY = 1 << 8,
+    GPUWATT_THROTTLE_CURRENT_LIMIT = 1 << 16,
+};
+
+/* "0.1.0" */
+const char *gpuwatt_version(void);
+/* Why this thread's last failing call failed. Valid until its next call into the library. */
+const char *gpuwatt_last_error(void);
+/* "ok", "denied", ... and "gpu", "cpu", ..., as in JSON output. */
+const char *gpuwatt_state_name(gpuwatt_state state);
+const char *gpuwatt_kind_name(gpuwatt_kind kind);
+
+/* ---- Options: how to open a machine. ---- */
+
+/* The defaults. NULL without memory. */
+gpuwatt_options *gpuwatt_options_new(void);
+void gpuwatt_options_free(gpuwatt_options *options);
+/*
+ * Names and values are those of the command's flags: "sysroot", "simulate", "gpu", and the others
+ * in docs/library.md. The value is copied. -ENOENT for an unknown name, -EINVAL for a bad value.
+ */
+int gpuwatt_options_set(gpuwatt_options *options, const char *name, const char *value);
+/* Sets each option whose variable (GPUWATT_SYSROOT, ...) is set and not empty. */
+int gpuwatt_options_read_environment(gpuwatt_options *options);
+
+/* ---- The machine. ---- */
+
+/*
+ * Finds every device. NULL options mean the defaults and the environment. A source that cannot
+ * start, and having no GPU, are no failures. -ENODEV if the option "gpu" names one that is absent.
+ */
+int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **machine);
+/*
+ * Release its samples and monitors first. Returns -ETIMEDOUT if a driver call has not returned;
+ * the machine is released all the same, and that call's thread cleans up if it ever does.
+ */
+int gpuwatt_machine_close(gpuwatt_machine *machine);
+
+const char *gpuwatt_machine_hostname(const gpuwatt_machine *machine);
+bool gpuwatt_machine_is_simulated(const gpuwatt_machine *machine);
+
+/* Lists are read by index, from 0. Past the end the result is NULL. */
+const gpuwatt_source *gpuwatt_machine_source(const gpuwatt_machine *machine, size_t index);
+const gpuwatt_device *gpuwatt_machine_device(const gpuwatt_machine *machine, size_t index);
+/* By id, such as "gpu0". NULL if there is none. */
+const gpuwatt_device *gpuwatt_machine_find_device(const gpuwatt_machine *machine, const char *id);
+
+/* ---- Sources: the drivers and libraries that were asked, whether or not they answered. ---- */
+
+const char *gpuwatt_source_name(const gpuwatt_source *source);
+gpuwatt_state gpuwatt_source_state(const gpuwatt_source *source);
+/* Why it does not work, and what would make it work. Empty when there is nothing to say. */
+const char *gpuwatt_source_reason(const gpuwatt_source *source);
+const char *gpuwatt_source_remedy(const gpuwatt_source *source);
+
+/* ---- Devices. ---- */
+
+const char *gpuwatt_device_id(const gpuwatt_device *device);
+gpuwatt_kind gpuwatt_device_kind(const gpuwatt_device *device);
+/* The device that it is a part of, or NULL. */
+const gpuwatt_device *gpuwatt_device_parent(const gpuwatt_device *device);
+/* "vendor", "source", "name", "uuid", "pci" or another key of docs/metrics.md. NULL if unknown. */
+const char *gpuwatt_device_property(const gpuwatt_device *device, const char *key);
+/* Whether the power and energy of `device` include those of `other`. Never add two such. */
+bool gpuwatt_device_covers(const gpuwatt_device *device, const gpuwatt_device *other);
+
+const gpuwatt_sensor *gpuwatt_device_sensor(const gpuwatt_device *device, size_t index);
+/* By metric, such as "power_w". NULL if the device has no such sensor, or is NULL itself. */
+const gpuwatt_sensor *gpuwatt_device_find_sensor(const gpuwatt_device *device, const char *metric);
+
+/* ---- Sensors: one metric of one device. ---- */
+
+const gpuwatt_device *gpuwatt_sensor_device(const gpuwatt_sensor *sensor);
+const char *gpuwatt_sensor_metric(const gpuwatt_sensor *sensor);
+const char *gpuwatt_sensor_unit(const gpuwatt_sensor *sensor);
+const char *gpuwatt_sensor_meaning(const gpuwatt_sensor *sensor);
+/* A counter's origin is arbitrary, and it may wrap or be reset. */
+bool gpuwatt_sensor_is_counter(const gpuwatt_sensor *sensor);
+/* Its values come from a model, not from a measurement. */
+bool gpuwatt_sensor_is_estimate(const gpuwatt_sensor *sensor);
+
+/* ---- Samples: a reading of every sensor. ---- */
+
+/* Every reading is GPUWATT_PENDING until the first update. NULL without memory. */
+gpuwatt_sample *gpuwatt_sample_new(gpuwatt_machine *machine);
+void gpuwatt_sample_free(gpuwatt_sample *sample);
+/*
+ * Reads every sensor. Rates cover the time since this sample's previous update. A driver that
+ * stops answering is given up on after a second, and only its own readings fail.
+ */
+void gpuwatt_sample_update(gpuwatt_sample *sample);
+/* When the last update began, on CLOCK_MONOTONIC. */
+int64_t gpuwatt_sample_time_ns(const gpuwatt_sample *sample);
+/* Gives the value in the sensor's unit, or NaN. A NULL sensor is GPUWATT_UNSUPPORTED. */
+gpuwatt_state gpuwatt_sample_value(const gpuwatt_sample *sample, const gpuwatt_sensor *sensor,
+                                   double *value);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+/* Growable bytes and lists. A zeroed struct is empty and ready for use. */
+#ifndef GPUWATT_BASE_BUFFER_H
+#define GPUWATT_BASE_BUFFER_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/macros.h"
+
+/* After a failed allocation appends do nothing, so a writer checks `failed` once, at its end. */
+struct buffer {
+    char *data; /* followed by a NUL once anything was appended */
+    size_t length;
+    size_t capacity;
+    bool failed;
+};
+
+/* Makes room for `extra` more bytes and a NUL. */
+bool buffer_reserve(struct buffer *buffer, size_t extra);
+void buffer_append(struct buffer *buffer, const void *bytes, size_t length);
+void buffer_put(struct buffer *buffer, const char *text);
+void buffer_put_char(struct buffer *buffer, char character);
+void buffer_repeat(struct buffer *buffer, char character, size_t count);
+void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
+void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
+/* Appends an item of a list, after `separator` unless it is the first. */
+void buffer_join(struct buffer *buffer, const char *separator, const char *item);
+void buffer_truncate(struct buffer *buffer, size_t length);
+/* Never NULL. */
+const char *buffer_text(const struct buffer *buffer);
+void buffer_free(struct buffer *buffer);
+
+/* Strings that the list owns. */
+struct strings {
+    char **items;
+    size_t count;
+};
+
+int strings_add(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+bool strings_contain(const struct strings *list, const char *text);
+void strings_free(struct strings *list);
+
+/*
+ * Appends a zeroed item to the heap array at *array_address, and returns it, or NULL without
+ * memory. Capacity is implied by the count, so the array must have grown by this function alone.
+ */
+void *array_push(void *array_address, size_t *count, size_t item_size);
+#define ARRAY_PUSH(array, count) \
+    ((__typeof__(array))array_push(&(array), &(count), sizeof *(array)))
+
+#endif

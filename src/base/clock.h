@@ -1,0 +1,27 @@
+/* Time is a signed count of nanoseconds. Arithmetic takes it as an argument and never asks. */
+#ifndef GPUWATT_BASE_CLOCK_H
+#define GPUWATT_BASE_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+int64_t monotonic_ns(void);
+/* Since 1970. It can step, so it only labels moments. */
+int64_t wall_clock_ns(void);
+
+double to_seconds(int64_t time_ns);
+struct timespec to_timespec(int64_t time_ns);
+void sleep_until(int64_t monotonic_deadline_ns);
+
+struct timestamp {
+    char text[40];
+};
+
+/* 2026-12-25T10:00:00.123Z */
+struct timestamp iso_timestamp(int64_t wall_ns);
+
+#endif

@@ -1,0 +1,85 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int write_fully(int fd, const void *bytes, size_t length)
+{
+    const char *next = bytes;
+
+    while (length > 0) {
+        ssize_t written = write(fd, next, length);
+
+        if (written < 0 && errno == EINTR)
+            continue;
+        if (written < 0)
+            return -errno;
+        next += written;
+        length -= (size_t)written;
+    }
+    return 0;
+}
+
+int make_folders(const char *path)
+{
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return 0;
+
+    const char *slash = strrchr(path, '/');
+
+    if (errno != ENOENT || !slash || slash == path)
+        return -errno;
+
+    char *parent = strndup(path, (size_t)(slash - path));
+    int result = parent ? make_folders(parent) : -ENOMEM;
+
+    free(parent);
+    if (result == 0 && mkdir(path, 0777) < 0 && errno != EEXIST)
+        return -errno;
+    return result;
+}
+
+static int map_descriptor(struct mapping *mapping, int fd)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) < 0)
+        return -errno;
+    if (!S_ISREG(status.st_mode))
+        return S_ISDIR(status.st_mode) ? -EISDIR : -EINVAL;
+    if (status.st_size == 0)
+        return 0;
+
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
+
+    if (bytes == MAP_FAILED)
+        return -errno;
+    *mapping = (struct mapping){.bytes = bytes, .size = (size_t)status.st_size};
+    return 0;
+}
+
+int mapping_open(struct mapping *mapping, const char *path)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+    *mapping = (struct mapping){.bytes = ""};
+    if (fd < 0)
+        return -errno;
+
+    int result = map_descriptor(mapping, fd);
+
+    close(fd);
+    return result;
+}
+
+void mapping_close(struct mapping *mapping)
+{
+    if (mapping->size > 0)
+        munmap((void *)mapping->bytes, mapping->size);
+    mapping->size = 0;
+}

@@ -1,0 +1,21 @@
+/* Ordinary files, outside /sys and /proc. Failures are negative errno values, with no message. */
+#ifndef GPUWATT_BASE_FILE_H
+#define GPUWATT_BASE_FILE_H
+
+#include <stddef.h>
+
+/* Writes every byte, through interruptions and short writes. */
+int write_fully(int fd, const void *bytes, size_t length);
+/* Creates a folder and its missing parents. */
+int make_folders(const char *path);
+
+struct mapping {
+    const char *bytes;
+    size_t size;
+};
+
+/* Maps a regular file for reading. An empty file maps to no bytes. */
+int mapping_open(struct mapping *mapping, const char *path);
+void mapping_close(struct mapping *mapping);
+
+#endif

@@ -1,0 +1,12 @@
+/* The few macros that no function can replace. */
+#ifndef GPUWATT_BASE_MACROS_H
+#define GPUWATT_BASE_MACROS_H
+
+#define ARRAY_LENGTH(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* These evaluate their arguments twice. */
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#endif

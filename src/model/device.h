@@ -1,0 +1,117 @@
+/* Devices and their sensors: what a source finds, and what a recording describes. */
+#ifndef GPUWATT_MODEL_DEVICE_H
+#define GPUWATT_MODEL_DEVICE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+#include "base/sysroot.h"
+#include "gpuwatt.h"
+#include "model/metric.h"
+
+enum sensor_flag {
+    SENSOR_ESTIMATE = 1 << 0,
+    /* An energy counter whose unit is a guess until it has agreed with the power readings. */
+    SENSOR_UNPROVEN = 1 << 1,
+};
+
+struct gpuwatt_sensor {
+    struct gpuwatt_device *device;
+    enum metric metric;
+    /* Other than GPUWATT_OK if discovery knows that there will never be a value. */
+    gpuwatt_state absence;
+    unsigned flags;
+    double scale;      /* units of the metric in one raw count */
+    int64_t wrap;      /* the raw count at which a counter starts over; 0 if it is not known to */
+    int64_t update_ns; /* how far a reading can lag: the hardware's step or averaging window */
+    const struct derivation *derivation; /* if it is computed and not read */
+
+    /* For the source. */
+    const void *channel;
+    struct sysfile file;
+};
+
+enum property {
+    PROPERTY_VENDOR,
+    PROPERTY_SOURCE,
+    PROPERTY_NAME,
+    PROPERTY_UUID,
+    PROPERTY_PCI,
+    PROPERTY_DRIVER_VERSION,
+    PROPERTY_CUDA_VERSION,
+    PROPERTY_GFX_TARGET,
+    PROPERTY_RUNTIME_ID, /* what *_VISIBLE_DEVICES calls it, where that is not its UUID */
+    PROPERTY_NOTE,
+    PROPERTY_COUNT,
+};
+
+extern const char *const property_names[PROPERTY_COUNT];
+
+#define KIND_BIT(kind) (1u << (kind))
+#define KIND_COUNT (GPUWATT_KIND_NODE + 1)
+
+struct gpuwatt_device {
+    char id[32];
+    gpuwatt_kind kind;
+    int number; /* in the id; a source sets it where the hardware has one, such as a socket */
+    int runtime_index;   /* its place in the order of the vendor's runtime; -1 if it has none */
+    size_t index;        /* in its inventory */
+    gpuwatt_state state; /* other than GPUWATT_OK if it was found but could not be opened */
+    char *properties[PROPERTY_COUNT];
+
+    /* What its power includes, and what includes its power. */
+    struct gpuwatt_device *parent;
+    struct gpuwatt_device *measured_by;
+    unsigned covered_kinds;
+
+    metric_set present;
+    metric_set readable; /* those of `present` that its source reads */
+    struct gpuwatt_sensor sensors[METRIC_COUNT];
+
+    void *handle; /* for the source; a heap block that is freed with the device */
+    bool out_of_memory;
+};
+
+struct gpuwatt_device *device_new(gpuwatt_kind kind);
+void device_free(struct gpuwatt_device *device);
+
+/* An empty text leaves the property unknown. */
+void device_set(struct gpuwatt_device *device, enum property property, const char *format, ...)
+    PRINTF_LIKE(3);
+/* The property, or `otherwise` if it is unknown. */
+const char *device_get(const struct gpuwatt_device *device, enum property property,
+                       const char *otherwise);
+bool device_is_from(const struct gpuwatt_device *device, const char *vendor);
+/* The GPU that holds a partition; any other device is its own card. */
+const struct gpuwatt_device *device_card(const struct gpuwatt_device *device);
+/* More than the device can draw. It tells a counter's wrap from its reset. */
+double device_believable_watts(const struct gpuwatt_device *device);
+
+/* Adds a sensor, or replaces the one that the metric had. */
+struct gpuwatt_sensor *device_add_sensor(struct gpuwatt_device *device, enum metric metric,
+                                         double scale);
+void device_add_absent(struct gpuwatt_device *device, enum metric metric, gpuwatt_state why);
+/* Adds what follows from its sensors, and marks what its kind usually has as absent. */
+void device_complete(struct gpuwatt_device *device);
+/* NULL if it has none. */
+const struct gpuwatt_sensor *device_sensor(const struct gpuwatt_device *device, enum metric metric);
+
+/* KIND_COUNT for an unknown name. */
+unsigned kind_by_name(const char *name);
+/* "gpu" as in gpu0, "dram" as in dram0. */
+const char *kind_id_prefix(gpuwatt_kind kind);
+
+/* A machine's devices. Whether the list owns them is up to its holder. */
+struct inventory {
+    struct gpuwatt_device **devices;
+    size_t count;
+};
+
+int inventory_add(struct inventory *inventory, struct gpuwatt_device *device);
+struct gpuwatt_device *inventory_find(const struct inventory *inventory, const char *id);
+size_t inventory_count_kind(const struct inventory *inventory, gpuwatt_kind kind);
+/* Frees the list and its devices. */
+void inventory_destroy(struct inventory *inventory);
+
+#endif

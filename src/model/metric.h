@@ -1,0 +1,137 @@
+/* The one table of everything that can be measured. Output, help and docs derive from it. */
+#ifndef GPUWATT_MODEL_METRIC_H
+#define GPUWATT_MODEL_METRIC_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpuwatt.h"
+
+/*
+ * The order is that of reading and of output, and no part of any format. Energy is first because
+ * a device's readings carry the time of the first.
+ */
+enum metric {
+    METRIC_ENERGY,
+    METRIC_POWER,
+    METRIC_UTILIZATION,
+    METRIC_MEMORY_BUSY,
+    METRIC_MEMORY_USED,
+    METRIC_CLOCK_GRAPHICS,
+    METRIC_THROTTLE,
+    METRIC_MEMORY_FREE,
+    METRIC_MEMORY_RESERVED,
+    METRIC_MEMORY_TOTAL,
+    METRIC_MEMORY_FULLNESS,
+    METRIC_GTT_USED,
+    METRIC_GTT_TOTAL,
+    METRIC_POWER_LIMIT,
+    METRIC_POWER_LIMIT_DEFAULT,
+    METRIC_TEMPERATURE,
+    METRIC_TEMPERATURE_HOTSPOT,
+    METRIC_TEMPERATURE_MEMORY,
+    METRIC_FAN,
+    METRIC_FAN_RPM,
+    METRIC_CLOCK_SM,
+    METRIC_CLOCK_MEMORY,
+    METRIC_CLOCK_GRAPHICS_MAX,
+    METRIC_CLOCK_SM_MAX,
+    METRIC_CLOCK_MEMORY_MAX,
+    METRIC_ENCODER,
+    METRIC_DECODER,
+    METRIC_BUSY_TIME,
+    METRIC_CLOCK_CPU,
+    METRIC_DISK_READ,
+    METRIC_DISK_WRITTEN,
+    METRIC_NETWORK_RECEIVED,
+    METRIC_NETWORK_SENT,
+    METRIC_DISK_READ_RATE,
+    METRIC_DISK_WRITE_RATE,
+    METRIC_NETWORK_RECEIVE_RATE,
+    METRIC_NETWORK_SEND_RATE,
+    METRIC_COUNT,
+};
+
+typedef uint64_t metric_set;
+_Static_assert(METRIC_COUNT <= 64, "a metric_set has one bit for each metric");
+
+#define METRIC_BIT(metric) ((metric_set)1 << (metric))
+#define ALL_METRICS (~(metric_set)0)
+#define ENERGY_METRICS (METRIC_BIT(METRIC_ENERGY) | METRIC_BIT(METRIC_POWER))
+
+/* The first member of `set` from `first` on, or METRIC_COUNT. */
+static inline enum metric metric_next(metric_set set, unsigned first)
+{
+    metric_set rest = first < METRIC_COUNT ? set >> first : 0;
+
+    return rest ? (enum metric)(first + (unsigned)__builtin_ctzll(rest)) : METRIC_COUNT;
+}
+
+#define FOR_EACH_METRIC(metric, set)                                         \
+    for (enum metric(metric) = metric_next(set, 0); (metric) < METRIC_COUNT; \
+         (metric) = metric_next(set, (metric) + 1))
+
+enum metric_type {
+    GAUGE,
+    COUNTER,
+    FLAGS,
+};
+
+/* How often a metric is worth reading during a run. */
+enum pace {
+    EVERY_SAMPLE,
+    EVERY_100_MS,
+    EVERY_SECOND,
+    EVERY_10_SECONDS,
+};
+
+struct unit_info {
+    const char *symbol;
+    /* A reading outside these bounds is garbled. */
+    double lowest;
+    double highest;
+};
+
+struct metric_info {
+    const char *name;
+    const struct unit_info *unit;
+    enum metric_type type;
+    enum pace pace;
+    const char *meaning;
+};
+
+extern const struct metric_info metrics[METRIC_COUNT];
+
+/* Every GPU lists these, so that their absence is stated and not just implied. */
+extern const metric_set common_gpu_metrics;
+
+/* METRIC_COUNT for an unknown name. */
+enum metric metric_by_name(const char *name);
+int64_t pace_interval_ns(enum pace pace);
+
+/* How a metric follows from others, on a device that has those and no sensor of its own for it. */
+struct derivation {
+    enum metric metric;
+    enum {
+        RATE_OF,       /* of `first`, a second */
+        PERCENTAGE_OF, /* `first` in `second` */
+        DIFFERENCE_OF, /* `first` less `second` */
+    } operation;
+    enum metric first;
+    enum metric second; /* repeats `first` in a rate */
+    double factor;
+};
+
+/* NULL if the metric can only be measured. */
+const struct derivation *metric_derivation(enum metric metric);
+
+struct throttle_reason {
+    const char *name;
+    const char *culprit; /* completes "held back by"; NULL for reasons that are no fault */
+    uint32_t bit;
+};
+
+#define THROTTLE_REASON_COUNT 10
+extern const struct throttle_reason throttle_reasons[THROTTLE_REASON_COUNT];
+
+#endif

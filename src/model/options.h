@@ -1,0 +1,31 @@
+/* How to open a machine. A plain value: each source works from its own copy. */
+#ifndef GPUWATT_MODEL_OPTIONS_H
+#define GPUWATT_MODEL_OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpuwatt.h"
+
+#define OPTION_TEXT_SIZE 1024
+
+/* An empty text is unset. */
+struct gpuwatt_options {
+    char sysroot[OPTION_TEXT_SIZE];
+    char nvml_library[OPTION_TEXT_SIZE];
+    char gpu[OPTION_TEXT_SIZE];
+    bool simulate;
+    bool per_core;
+    int64_t driver_timeout_ns;
+};
+
+void options_init(struct gpuwatt_options *options);
+
+struct variable_name {
+    char text[64];
+};
+
+/* "per-core" is set by GPUWATT_PER_CORE. */
+struct variable_name option_variable(const char *name);
+
+#endif

@@ -1,0 +1,69 @@
+#include "model/source.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/library.h"
+
+struct gpuwatt_device *source_add_device(struct source *source, gpuwatt_kind kind,
+                                         const char *vendor, size_t handle_size)
+{
+    struct gpuwatt_device *device = device_new(kind);
+
+    if (device)
+        device->handle = calloc(1, MAX(handle_size, 1));
+    if (!device || !device->handle || inventory_add(&source->found, device) < 0) {
+        device_free(device);
+        source->out_of_memory = true;
+        return NULL;
+    }
+    device_set(device, PROPERTY_VENDOR, "%s", vendor);
+    device_set(device, PROPERTY_SOURCE, "%s", source->outcome.name);
+    return device;
+}
+
+void source_fail(struct source *source, gpuwatt_state state, const char *remedy, const char *reason,
+                 ...)
+{
+    va_list arguments;
+
+    va_start(arguments, reason);
+    vsnprintf(source->outcome.reason, sizeof(source->outcome.reason), reason, arguments);
+    va_end(arguments);
+    source->outcome.state = state;
+    source->outcome.remedy = remedy;
+}
+
+bool source_is_new_pass(const struct source *source, uint64_t *stamp)
+{
+    bool is_new = *stamp != source->pass;
+
+    *stamp = source->pass;
+    return is_new;
+}
+
+gpuwatt_state source_read_file(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    (void)source;
+    return state_of_errno(sysfile_int(&sensor->file, raw));
+}
+
+void *source_open_library(struct source *source, const char *named, const char *const *usual,
+                          const char *remedy)
+{
+    const char *const only[] = {named, NULL};
+
+    if (!*named && !source->root.is_live) {
+        source_fail(source, GPUWATT_UNSUPPORTED, NULL,
+                    "under a system root its library is opened only if named");
+        return NULL;
+    }
+
+    void *library = library_open(*named ? only : usual);
+
+    if (!library)
+        source_fail(source, *named ? GPUWATT_FAILED : GPUWATT_UNSUPPORTED, remedy, "%s",
+                    last_error());
+    return library;
+}
