@@ -1,0 +1,26 @@
+/* Which GPUs are a job's: those that its runtime will let it see. */
+#ifndef GPUWATT_JOBS_JOB_GPUS_H
+#define GPUWATT_JOBS_JOB_GPUS_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+#include "model/device.h"
+
+/* The job's environment, or a stand-in for it. */
+typedef char *variable_lookup(const char *name);
+
+struct gpu_choice {
+    bool *chosen; /* follows the inventory; the caller provides it, all false */
+    struct strings *notes;
+    struct strings *warnings;
+};
+
+/*
+ * `list` is the user's own choice, or empty to go by CUDA_, ROCR_ and HIP_VISIBLE_DEVICES. Only a
+ * wrong `list` fails.
+ */
+int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
+                    struct gpu_choice *choice);
+
+#endif

@@ -1,0 +1,198 @@
+#include "jobs/supervisor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+
+/* As env and shells have them. */
+#define EXIT_CANNOT_EXECUTE 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_BY_SIGNAL 128
+
+#define RUSAGE_BLOCK_BYTES 512
+
+_Noreturn static void become_job(int gate, char *const *command)
+{
+    char go;
+    ssize_t length;
+
+    do
+        length = read(gate, &go, 1);
+    while (length < 0 && errno == EINTR);
+    if (length != 1)
+        _exit(EXIT_CANNOT_EXECUTE);
+    execvp(command[0], command);
+
+    int code = errno;
+
+    send(gate, &code, sizeof(code), MSG_NOSIGNAL);
+    _exit(code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
+}
+
+/* A closed standard descriptor would be taken by our next file, and get our messages. */
+static void fill_standard_descriptors(void)
+{
+    int fd;
+
+    do
+        fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
+/* A pipeline must see the job close its ends, so we do not hold them open too. */
+static void let_go_of_input_and_output(void)
+{
+    int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    if (null < 0)
+        return;
+    dup2(null, STDIN_FILENO);
+    dup2(null, STDOUT_FILENO);
+    close(null);
+}
+
+int job_prepare(struct job *job, char *const *command)
+{
+    int ends[2];
+
+    fill_standard_descriptors();
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return fail(errno, "cannot start the job: %s", errno_text(errno));
+    *job = (struct job){.pid = fork(), .gate = ends[0]};
+    if (job->pid == 0) {
+        close(ends[0]);
+        become_job(ends[1], command);
+    }
+
+    int code = errno;
+
+    close(ends[1]);
+    if (job->pid < 0) {
+        close(ends[0]);
+        return fail(code, "cannot start the job: %s", errno_text(code));
+    }
+    signal(SIGCHLD, SIG_DFL); /* if it came ignored, the job's status would be thrown away */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    let_go_of_input_and_output();
+    return 0;
+}
+
+void job_cancel(struct job *job)
+{
+    kill(job->pid, SIGKILL);
+    close(job->gate);
+    waitpid(job->pid, NULL, 0);
+}
+
+int job_start(struct job *job)
+{
+    sigset_t all;
+    int code = 0;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    job->started_ns = monotonic_ns();
+    send(job->gate, "", 1, MSG_NOSIGNAL);
+    if (recv(job->gate, &code, sizeof(code), MSG_WAITALL) != sizeof(code))
+        code = 0;
+    close(job->gate);
+    return code;
+}
+
+static bool is_stop_signal(int number)
+{
+    return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
+}
+
+/* The job is in our process group, so what a terminal sends has reached it already. */
+static bool should_pass_on(const struct job *job, const siginfo_t *received)
+{
+    int number = received->si_signo;
+
+    if (number == SIGCHLD)
+        return false;
+    if (received->si_code != SI_KERNEL)
+        return received->si_pid != getpid() && received->si_pid != job->pid;
+    if (number == SIGHUP || number == SIGCONT)
+        return getsid(0) == getpid(); /* a hang-up goes to the session's leader alone */
+    return number != SIGINT && number != SIGQUIT && number != SIGWINCH && !is_stop_signal(number);
+}
+
+static int64_t timeval_ns(struct timeval time)
+{
+    return time.tv_sec * SECOND + time.tv_usec * MICROSECOND;
+}
+
+static void describe_ending(const struct job *job, int status, const struct rusage *usage,
+                            struct ending *ending)
+{
+    *ending = (struct ending){
+        .duration_ns = monotonic_ns() - job->started_ns,
+        .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+        .exit_status =
+            WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status),
+        .user_ns = timeval_ns(usage->ru_utime),
+        .system_ns = timeval_ns(usage->ru_stime),
+        .peak_resident_bytes = usage->ru_maxrss * 1024,
+        .disk_read_bytes = usage->ru_inblock * RUSAGE_BLOCK_BYTES,
+        .disk_written_bytes = usage->ru_oublock * RUSAGE_BLOCK_BYTES,
+    };
+}
+
+void job_wait(struct job *job, struct ending *ending)
+{
+    bool was_asked_to_stop = false;
+    bool job_is_stopped = false;
+    struct rusage usage = {0};
+    int status = 0;
+    sigset_t all;
+
+    sigfillset(&all);
+    for (;;) {
+        pid_t changed = wait4(job->pid, &status, WNOHANG | WUNTRACED | WCONTINUED, &usage);
+        siginfo_t received;
+
+        if (changed < 0 || (changed > 0 && (WIFEXITED(status) || WIFSIGNALED(status))))
+            break;
+        if (changed > 0) {
+            job_is_stopped = WIFSTOPPED(status);
+        } else if (was_asked_to_stop && job_is_stopped) {
+            /* After Ctrl-Z the shell waits for us to stop too. A job that goes on, we measure. */
+            was_asked_to_stop = false;
+            raise(SIGSTOP);
+        } else if (sigwaitinfo(&all, &received) > 0) {
+            if (is_stop_signal(received.si_signo) || received.si_signo == SIGCONT)
+                was_asked_to_stop = received.si_signo != SIGCONT;
+            if (should_pass_on(job, &received))
+                kill(job->pid, received.si_signo);
+        }
+    }
+    describe_ending(job, status, &usage, ending);
+}
+
+void die_as_job_did(const struct ending *ending)
+{
+    int number = (int)ending->signal;
+    sigset_t only;
+
+    if (number == 0)
+        return;
+    prctl(PR_SET_DUMPABLE, 0); /* our core must not replace the job's */
+    signal(number, SIG_DFL);
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+}

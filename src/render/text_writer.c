@@ -1,0 +1,204 @@
+/* A document for a terminal or a log: aligned tables and wrapped paragraphs. */
+#include <string.h>
+
+#include "base/text.h"
+#include "render/document.h"
+
+#define BOLD "\033[1m"
+#define DIM "\033[2m"
+#define YELLOW "\033[33m"
+#define PLAIN "\033[0m"
+
+#define GUTTER 2
+#define NARROWEST_SHRUNK_COLUMN 10
+
+struct writer {
+    struct buffer *out;
+    struct text_style style;
+    struct buffer safe; /* scratch */
+};
+
+static const char *make_safe(struct writer *writer, const char *text)
+{
+    buffer_truncate(&writer->safe, 0);
+    text_put_safe(&writer->safe, text);
+    return buffer_text(&writer->safe);
+}
+
+static void set_colour(struct writer *writer, const char *code)
+{
+    if (writer->style.colour)
+        buffer_put(writer->out, code);
+}
+
+/* Where to break a line. A word longer than the room, such as a path, is left whole. */
+static size_t line_length(const char *text, size_t room)
+{
+    size_t fits = text_fit(text, room);
+    size_t length = fits;
+
+    while (text[fits] && length > 0 && text[length] != ' ')
+        length--;
+    return length > 0 ? length : fits + strcspn(text + fits, " ");
+}
+
+static void write_wrapped(struct writer *writer, const char *text, size_t first_indent,
+                          size_t indent)
+{
+    size_t width = writer->style.width ? MAX(writer->style.width, 20) : SIZE_MAX;
+
+    text = make_safe(writer, text);
+    for (size_t used = first_indent; *text; used = indent) {
+        size_t length = line_length(text, width - used);
+
+        buffer_append(writer->out, text, length);
+        text += length + strspn(text + length, " ");
+        if (*text) {
+            buffer_put_char(writer->out, '\n');
+            buffer_repeat(writer->out, ' ', indent);
+        }
+    }
+}
+
+/* A column that is left out gets width 0. */
+static size_t natural_width(struct writer *writer, const struct block *table, size_t column)
+{
+    size_t width = 0;
+
+    for (size_t i = column; i < table->texts.count; i += table->column_count) {
+        size_t cell = text_width(make_safe(writer, table->texts.items[i]));
+
+        width = MAX(width, cell);
+    }
+    if (width == 0 && table->columns[column].flags & COLUMN_OPTIONAL)
+        return 0;
+
+    size_t title = text_width(make_safe(writer, table->columns[column].title));
+
+    return MAX(MAX(width, title), 1);
+}
+
+static void measure_columns(struct writer *writer, const struct block *table, size_t *widths)
+{
+    size_t total = 0;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        widths[i] = natural_width(writer, table, i);
+        total += widths[i] ? widths[i] + (total ? GUTTER : 0) : 0;
+    }
+    for (size_t i = table->column_count; i-- > 0 && writer->style.width;) {
+        if (total <= writer->style.width || !(table->columns[i].flags & COLUMN_SHRINKS) ||
+            widths[i] <= NARROWEST_SHRUNK_COLUMN)
+            continue;
+
+        size_t cut = MIN(total - writer->style.width, widths[i] - NARROWEST_SHRUNK_COLUMN);
+
+        widths[i] -= cut;
+        total -= cut;
+    }
+}
+
+/* Returns the spaces owed after the cell, which are written only if more text follows. */
+static size_t write_cell(struct writer *writer, const char *text, size_t width, unsigned flags,
+                         size_t spaces)
+{
+    text = make_safe(writer, text);
+
+    size_t used = text_width(text);
+    size_t padding = width - MIN(used, width);
+
+    if (!*text)
+        return spaces + width;
+    buffer_repeat(writer->out, ' ', spaces + (flags & COLUMN_RIGHT ? padding : 0));
+    if (used <= width) {
+        buffer_put(writer->out, text);
+        return flags & COLUMN_RIGHT ? 0 : padding;
+    }
+
+    size_t start = writer->out->length;
+
+    buffer_append(writer->out, text, text_fit(text, width - 2));
+    buffer_put(writer->out, "..");
+    return width - MIN(text_width(buffer_text(writer->out) + start), width);
+}
+
+/* Without `cells` the row is that of the titles. */
+static void write_row(struct writer *writer, const struct block *table, const size_t *widths,
+                      char *const *cells)
+{
+    size_t spaces = 0;
+
+    for (size_t i = 0; i < table->column_count; i++) {
+        const struct column *column = &table->columns[i];
+
+        if (widths[i] > 0)
+            spaces = GUTTER + write_cell(writer, cells ? cells[i] : column->title, widths[i],
+                                         column->flags, spaces);
+    }
+}
+
+static void write_table(struct writer *writer, const struct block *table)
+{
+    size_t widths[MOST_COLUMNS];
+    bool has_titles = false;
+
+    measure_columns(writer, table, widths);
+    for (size_t i = 0; i < table->column_count; i++)
+        has_titles |= *table->columns[i].title != '\0';
+    if (has_titles) {
+        set_colour(writer, DIM);
+        write_row(writer, table, widths, NULL);
+        set_colour(writer, PLAIN);
+        buffer_put_char(writer->out, '\n');
+    }
+    for (size_t i = 0; i + table->column_count <= table->texts.count; i += table->column_count) {
+        write_row(writer, table, widths, table->texts.items + i);
+        buffer_put_char(writer->out, '\n');
+    }
+}
+
+static void write_text_block(struct writer *writer, const struct block *block)
+{
+    static const struct {
+        const char *colour;
+        const char *lead;
+        size_t indent;
+    } looks[] = {
+        [BLOCK_HEADING] = {BOLD, "", 0},
+        [BLOCK_PARAGRAPH] = {NULL, "", 0},
+        [BLOCK_WARNING] = {YELLOW, "warning: ", 2},
+        [BLOCK_DETAIL] = {NULL, "    ", 4},
+    };
+    const char *colour = looks[block->kind].colour;
+
+    set_colour(writer, colour ? colour : "");
+    buffer_put(writer->out, looks[block->kind].lead);
+    write_wrapped(writer, block->texts.items[0], strlen(looks[block->kind].lead),
+                  looks[block->kind].indent);
+    set_colour(writer, colour ? PLAIN : "");
+    buffer_put_char(writer->out, '\n');
+}
+
+void document_write_text(const struct document *document, struct text_style style,
+                         struct buffer *out)
+{
+    struct writer writer = {.out = out, .style = style};
+    bool has_text = false;
+    bool owes_gap = false;
+
+    for (size_t i = 0; !document->failed && i < document->count; i++) {
+        const struct block *block = &document->blocks[i];
+
+        if (block->kind == BLOCK_GAP) {
+            owes_gap = has_text;
+            continue;
+        }
+        if (owes_gap)
+            buffer_put_char(out, '\n');
+        (block->kind == BLOCK_TABLE ? write_table : write_text_block)(&writer, block);
+        has_text = true;
+        owes_gap = false;
+    }
+    out->failed |= document->failed || writer.safe.failed;
+    buffer_free(&writer.safe);
+}

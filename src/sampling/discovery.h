@@ -1,0 +1,10 @@
+/* Deciding which sources serve a machine. */
+#ifndef GPUWATT_SAMPLING_DISCOVERY_H
+#define GPUWATT_SAMPLING_DISCOVERY_H
+
+#include "sampling/machine.h"
+
+/* Fills in machine->sources. After a failure, closing the machine closes what was opened. */
+int discover_sources(struct gpuwatt_machine *machine, const struct gpuwatt_options *options);
+
+#endif

@@ -1,0 +1,196 @@
+#include "sampling/machine.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "model/selection.h"
+#include "sampling/discovery.h"
+
+static int find_hostname(struct gpuwatt_machine *machine, const struct gpuwatt_options *options)
+{
+    struct sysroot root;
+    int result = sysroot_open(&root, *options->sysroot ? options->sysroot : NULL);
+
+    if (result < 0)
+        return result;
+    if (root.is_live || sysroot_text(&root, machine->hostname, sizeof(machine->hostname),
+                                     "/proc/sys/kernel/hostname") <= 0)
+        gethostname(machine->hostname, sizeof(machine->hostname) - 1);
+    sysroot_close(&root);
+    return 0;
+}
+
+/* gpu0, gpu0.1 for its partition, cpu0.cores for a rail, and just "host". */
+static void give_id(struct gpuwatt_device *device, int *next_numbers)
+{
+    const char *prefix = kind_id_prefix(device->kind);
+    char id[sizeof(device->id)];
+
+    if (device->number < 0)
+        device->number = next_numbers[device->kind];
+    next_numbers[device->kind] = MAX(next_numbers[device->kind], device->number + 1);
+    if (device->kind == GPUWATT_KIND_HOST)
+        snprintf(id, sizeof(id), "%s", prefix);
+    else if (device->kind == GPUWATT_KIND_RAIL && device->parent)
+        snprintf(id, sizeof(id), "%.12s.%.16s", device->parent->id,
+                 device_get(device, PROPERTY_NAME, "rail"));
+    else if (device->kind == GPUWATT_KIND_PARTITION)
+        snprintf(id, sizeof(id), "%.12s.%d", device->parent->id, device->number);
+    else
+        snprintf(id, sizeof(id), "%s%d", prefix, device->number);
+    memcpy(device->id, id, sizeof(id));
+}
+
+static int list_devices(struct gpuwatt_machine *machine)
+{
+    int next_numbers[KIND_COUNT] = {0};
+
+    for (size_t i = 0; i < machine->source_count; i++) {
+        const struct source *source = machine->sources[i].source;
+
+        for (size_t j = 0; source && j < source->found.count; j++) {
+            struct gpuwatt_device *device = source->found.devices[j];
+
+            device->index = machine->inventory.count;
+            give_id(device, next_numbers);
+            device_complete(device);
+            if (inventory_add(&machine->inventory, device) < 0)
+                return -ENOMEM;
+        }
+    }
+    return 0;
+}
+
+/* A chosen card keeps its partitions, and a chosen partition its card. */
+static bool is_kept(const struct inventory *all, const struct gpuwatt_device *device,
+                    const bool *chosen)
+{
+    if (device_card(device)->kind != GPUWATT_KIND_GPU)
+        return true;
+    for (size_t i = 0; i < all->count; i++) {
+        const struct gpuwatt_device *other = all->devices[i];
+
+        if (chosen[i] && (other == device || other == device->parent || other->parent == device))
+            return true;
+    }
+    return false;
+}
+
+static int keep_chosen_gpus(struct inventory *inventory, const char *list)
+{
+    size_t count = inventory->count;
+    bool *chosen = calloc(2 * count + 1, sizeof(*chosen));
+
+    if (!chosen)
+        return fail_no_memory();
+
+    bool *kept = chosen + count;
+    int result = selection_mark(inventory, list, chosen);
+
+    for (size_t i = 0; i < count; i++)
+        kept[i] = is_kept(inventory, inventory->devices[i], chosen);
+    inventory->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct gpuwatt_device *device = inventory->devices[i];
+
+        device->index = kept[i] ? inventory->count : NOT_LISTED;
+        if (kept[i])
+            inventory->devices[inventory->count++] = device;
+    }
+    free(chosen);
+    return result;
+}
+
+/* "There is no GPU 0" would mislead if the reason is a driver that does not work. */
+static int blame_broken_source(const struct gpuwatt_machine *machine, int result)
+{
+    for (size_t i = 0; i < machine->source_count; i++) {
+        const struct gpuwatt_source *source = &machine->sources[i].outcome;
+
+        if (source->state != GPUWATT_OK && source->state != GPUWATT_UNSUPPORTED &&
+            !machine->sources[i].reader)
+            return fail(-result, "%s (%s: %s)", last_error(), source->name, source->reason);
+    }
+    return result;
+}
+
+static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_options *options)
+{
+    int result = find_hostname(machine, options);
+
+    machine->is_simulated = options->simulate;
+    if (result == 0)
+        result = discover_sources(machine, options);
+    if (result == 0)
+        result = list_devices(machine);
+    if (result == 0 && *options->gpu)
+        result = keep_chosen_gpus(&machine->inventory, options->gpu);
+    return result == -ENODEV ? blame_broken_source(machine, result) : result;
+}
+
+int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **opened)
+{
+    struct gpuwatt_options defaults;
+
+    *opened = NULL;
+    if (!options) {
+        options_init(&defaults);
+        if (gpuwatt_options_read_environment(&defaults) < 0)
+            return -EINVAL;
+        options = &defaults;
+    }
+
+    struct gpuwatt_machine *machine = calloc(1, sizeof(*machine));
+    int result = machine ? fill_machine(machine, options) : fail_no_memory();
+
+    if (result < 0)
+        gpuwatt_machine_close(machine);
+    else
+        *opened = machine;
+    return result;
+}
+
+int gpuwatt_machine_close(gpuwatt_machine *machine)
+{
+    if (!machine)
+        return 0;
+
+    bool timed_out = machine->has_abandoned_thread;
+
+    for (size_t i = 0; i < machine->source_count; i++) {
+        if (machine->sources[i].reader)
+            timed_out |= reader_close(machine->sources[i].reader) < 0;
+    }
+    free(machine->inventory.devices);
+    free(machine);
+    return timed_out ? fail(ETIMEDOUT, "a driver call has not returned") : 0;
+}
+
+const char *gpuwatt_machine_hostname(const gpuwatt_machine *machine)
+{
+    return machine->hostname;
+}
+
+bool gpuwatt_machine_is_simulated(const gpuwatt_machine *machine)
+{
+    return machine->is_simulated;
+}
+
+const gpuwatt_source *gpuwatt_machine_source(const gpuwatt_machine *machine, size_t index)
+{
+    return index < machine->source_count ? &machine->sources[index].outcome : NULL;
+}
+
+const gpuwatt_device *gpuwatt_machine_device(const gpuwatt_machine *machine, size_t index)
+{
+    return index < machine->inventory.count ? machine->inventory.devices[index] : NULL;
+}
+
+const gpuwatt_device *gpuwatt_machine_find_device(const gpuwatt_machine *machine, const char *id)
+{
+    return inventory_find(&machine->inventory, id);
+}

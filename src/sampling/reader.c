@@ -1,0 +1,356 @@
+#include "sampling/reader.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "base/thread.h"
+
+/* The newest readings of one device. Serials tell each caller which it has not seen. */
+struct slot {
+    metric_set wanted;
+    metric_set in_hand;
+    uint64_t serial;
+    uint64_t serials[METRIC_COUNT];
+    struct reading latest[METRIC_COUNT];
+};
+
+struct reader {
+    const struct source_type *type;
+    struct source source;
+    pthread_t thread;
+    pthread_mutex_t calling;      /* held through a pass that is made in place */
+    _Atomic int64_t last_call_ns; /* when the driver call in progress began */
+
+    pthread_mutex_t lock; /* guards the rest, and is never held during a driver call */
+    pthread_cond_t work;
+    pthread_cond_t done;
+    struct slot *slots;
+    uint64_t requested;
+    uint64_t served;
+    bool is_open;
+    bool has_stalled;
+    bool should_close;
+    bool is_closed;
+    bool is_abandoned;
+};
+
+static void destroy(struct reader *reader)
+{
+    inventory_destroy(&reader->source.found);
+    sysroot_close(&reader->source.root);
+    free(reader->source.state);
+    free(reader->slots);
+    pthread_cond_destroy(&reader->work);
+    pthread_cond_destroy(&reader->done);
+    pthread_mutex_destroy(&reader->lock);
+    pthread_mutex_destroy(&reader->calling);
+    free(reader);
+}
+
+static void open_source(struct reader *reader)
+{
+    struct source *source = &reader->source;
+
+    reader->type->open(source);
+    reader->slots = calloc(source->found.count + 1, sizeof(*reader->slots));
+    source->out_of_memory |= !reader->slots;
+    for (size_t i = 0; i < source->found.count; i++) {
+        source->out_of_memory |= source->found.devices[i]->out_of_memory;
+        source->found.devices[i]->index = NOT_LISTED;
+    }
+}
+
+static void close_source(struct reader *reader)
+{
+    if (reader->type->close)
+        reader->type->close(&reader->source);
+}
+
+static struct reading read_sensor(struct reader *reader, struct gpuwatt_sensor *sensor)
+{
+    const struct unit_info *unit = metrics[sensor->metric].unit;
+    struct reading reading = {0};
+
+    reading.state = reader->type->read(&reader->source, sensor, &reading.raw);
+    reading.time_ns = monotonic_ns();
+    atomic_store_explicit(&reader->last_call_ns, reading.time_ns, memory_order_relaxed);
+
+    double value = (double)reading.raw * sensor->scale;
+
+    if (reading.state == GPUWATT_OK && (value < unit->lowest || value > unit->highest))
+        reading.state = GPUWATT_FAILED;
+    return reading;
+}
+
+/* A device's readings share the time of the first, which is that of its energy. */
+static void publish(struct slot *slot, metric_set set, const struct reading *readings)
+{
+    slot->serial++;
+    FOR_EACH_METRIC (metric, set) {
+        slot->latest[metric] = readings[metric];
+        slot->latest[metric].time_ns = readings[metric_next(set, 0)].time_ns;
+        slot->serials[metric] = slot->serial;
+    }
+}
+
+/* Called with the lock, which it lets go while the driver works. */
+static void serve_requests(struct reader *reader)
+{
+    uint64_t request = reader->requested;
+    struct reading readings[METRIC_COUNT];
+
+    reader->source.pass++;
+    for (size_t i = 0; i < reader->source.found.count && !reader->should_close; i++) {
+        struct gpuwatt_device *device = reader->source.found.devices[i];
+        struct slot *slot = &reader->slots[i];
+        metric_set set = slot->wanted;
+
+        if (!set)
+            continue;
+        slot->wanted = 0;
+        slot->in_hand = set;
+        pthread_mutex_unlock(&reader->lock);
+        FOR_EACH_METRIC (metric, set)
+            readings[metric] = read_sensor(reader, &device->sensors[metric]);
+        pthread_mutex_lock(&reader->lock);
+        slot->in_hand = 0;
+        publish(slot, set, readings);
+    }
+    reader->served = request;
+}
+
+static void *run_thread(void *argument)
+{
+    struct reader *reader = argument;
+
+    open_source(reader);
+    pthread_mutex_lock(&reader->lock);
+    reader->is_open = true;
+    while (!reader->should_close) {
+        pthread_cond_broadcast(&reader->done);
+        if (reader->served == reader->requested)
+            pthread_cond_wait(&reader->work, &reader->lock);
+        else
+            serve_requests(reader);
+    }
+    pthread_mutex_unlock(&reader->lock);
+    close_source(reader);
+
+    pthread_mutex_lock(&reader->lock);
+    bool is_abandoned = reader->is_abandoned;
+
+    reader->is_closed = true;
+    pthread_cond_broadcast(&reader->done);
+    pthread_mutex_unlock(&reader->lock);
+    if (is_abandoned)
+        destroy(reader);
+    return NULL;
+}
+
+static int start(struct reader *reader, const struct gpuwatt_options *options)
+{
+    struct source *source = &reader->source;
+    int result = sysroot_open(&source->root, *options->sysroot ? options->sysroot : NULL);
+
+    if (result < 0)
+        return result;
+    source->options = *options;
+    source->outcome.name = reader->type->name;
+    source->pass = 1;
+    source->state = calloc(1, reader->type->state_size + 1);
+    if (!source->state)
+        return fail_no_memory();
+    reader->last_call_ns = monotonic_ns();
+    if (reader->type->may_hang)
+        return thread_start(&reader->thread, run_thread, reader);
+    open_source(reader);
+    reader->is_open = true;
+    return 0;
+}
+
+int reader_open(const struct source_type *type, const struct gpuwatt_options *options,
+                struct reader **opened)
+{
+    struct reader *reader = calloc(1, sizeof(*reader));
+
+    if (!reader)
+        return fail_no_memory();
+    reader->type = type;
+    pthread_mutex_init(&reader->calling, NULL);
+    pthread_mutex_init(&reader->lock, NULL);
+    condition_init(&reader->work);
+    condition_init(&reader->done);
+
+    int result = start(reader, options);
+
+    if (result < 0)
+        destroy(reader);
+    *opened = result < 0 ? NULL : reader;
+    return result;
+}
+
+struct source *reader_await_open(struct reader *reader, int64_t deadline_ns)
+{
+    pthread_mutex_lock(&reader->lock);
+    while (!reader->is_open && condition_wait_until(&reader->done, &reader->lock, deadline_ns))
+        continue;
+
+    struct source *source = reader->is_open ? &reader->source : NULL;
+
+    pthread_mutex_unlock(&reader->lock);
+    return source;
+}
+
+bool reader_is_threaded(const struct reader *reader)
+{
+    return reader->type->may_hang;
+}
+
+static bool is_busy(const struct reader *reader)
+{
+    return !reader->is_open || reader->served != reader->requested;
+}
+
+static int64_t stall_deadline_ns(const struct reader *reader)
+{
+    return atomic_load_explicit(&reader->last_call_ns, memory_order_relaxed) + STALL_NS;
+}
+
+static bool is_stalled(const struct reader *reader)
+{
+    return reader_is_threaded(reader) && is_busy(reader) &&
+           monotonic_ns() >= stall_deadline_ns(reader);
+}
+
+/* Returns whether there is anything to read. */
+static bool note_wanted(struct reader *reader, const metric_set *wanted)
+{
+    metric_set any = 0;
+
+    for (size_t i = 0; i < reader->source.found.count; i++) {
+        const struct gpuwatt_device *device = reader->source.found.devices[i];
+
+        if (device->index != NOT_LISTED)
+            reader->slots[i].wanted |= wanted[device->index] & device->readable;
+        any |= reader->slots[i].wanted;
+    }
+    return any != 0;
+}
+
+bool reader_request(struct reader *reader, const metric_set *wanted)
+{
+    pthread_mutex_lock(&reader->calling);
+    pthread_mutex_lock(&reader->lock);
+
+    bool was_busy = is_busy(reader);
+    bool has_work = note_wanted(reader, wanted);
+
+    if (!was_busy)
+        reader->last_call_ns = monotonic_ns();
+    reader->requested += has_work;
+    if (has_work && !reader_is_threaded(reader))
+        serve_requests(reader);
+    pthread_mutex_unlock(&reader->lock);
+    if (has_work)
+        pthread_cond_signal(&reader->work);
+    pthread_mutex_unlock(&reader->calling);
+    return !(was_busy && has_work);
+}
+
+void reader_await(struct reader *reader)
+{
+    if (!reader_is_threaded(reader))
+        return;
+    pthread_mutex_lock(&reader->lock);
+    for (uint64_t request = reader->requested; reader->served < request && !is_stalled(reader);)
+        condition_wait_until(&reader->done, &reader->lock, stall_deadline_ns(reader));
+    pthread_mutex_unlock(&reader->lock);
+}
+
+static void fail_owed_readings(struct reader *reader)
+{
+    struct reading failures[METRIC_COUNT];
+    int64_t now_ns = monotonic_ns();
+
+    FOR_EACH_METRIC (metric, ALL_METRICS)
+        failures[metric] = (struct reading){.time_ns = now_ns, .state = GPUWATT_FAILED};
+    for (size_t i = 0; i < reader->source.found.count; i++) {
+        struct slot *slot = &reader->slots[i];
+
+        publish(slot, slot->wanted | slot->in_hand, failures);
+        slot->wanted = slot->in_hand = 0;
+    }
+    reader->has_stalled = true;
+}
+
+static void copy_news(const struct slot *slot, metric_set readable, struct device_readings *copy)
+{
+    copy->fresh = 0;
+    if (copy->serial == slot->serial)
+        return;
+    FOR_EACH_METRIC (metric, readable) {
+        if (slot->serials[metric] > copy->serial) {
+            copy->now[metric] = slot->latest[metric];
+            copy->fresh |= METRIC_BIT(metric);
+        }
+    }
+    copy->serial = slot->serial;
+}
+
+void reader_collect(struct reader *reader, struct device_readings *all)
+{
+    pthread_mutex_lock(&reader->lock);
+    if (is_stalled(reader))
+        fail_owed_readings(reader);
+    for (size_t i = 0; i < reader->source.found.count; i++) {
+        const struct gpuwatt_device *device = reader->source.found.devices[i];
+
+        if (device->index != NOT_LISTED)
+            copy_news(&reader->slots[i], device->readable, &all[device->index]);
+    }
+    pthread_mutex_unlock(&reader->lock);
+}
+
+bool reader_has_stalled(struct reader *reader)
+{
+    pthread_mutex_lock(&reader->lock);
+    bool has_stalled = reader->has_stalled;
+    pthread_mutex_unlock(&reader->lock);
+    return has_stalled;
+}
+
+/* False if the thread had to be left to itself, after which the reader is no longer ours. */
+static bool stop_thread(struct reader *reader)
+{
+    pthread_t thread = reader->thread;
+
+    pthread_mutex_lock(&reader->lock);
+    if (!is_busy(reader))
+        reader->last_call_ns = monotonic_ns();
+    reader->should_close = true;
+    pthread_cond_signal(&reader->work);
+    while (!reader->is_closed && monotonic_ns() < stall_deadline_ns(reader))
+        condition_wait_until(&reader->done, &reader->lock, stall_deadline_ns(reader));
+
+    bool is_closed = reader->is_closed;
+
+    reader->is_abandoned = !is_closed;
+    pthread_mutex_unlock(&reader->lock);
+    if (is_closed)
+        pthread_join(thread, NULL);
+    else
+        pthread_detach(thread);
+    return is_closed;
+}
+
+int reader_close(struct reader *reader)
+{
+    if (!reader_is_threaded(reader))
+        close_source(reader);
+    else if (!stop_thread(reader))
+        return -ETIMEDOUT;
+    destroy(reader);
+    return 0;
+}

@@ -1,0 +1,49 @@
+/*
+ * Makes every call into one source. A source that may hang is called on a thread of its own, so
+ * that callers can give up on it; any other is called in place. Any thread may use a reader.
+ */
+#ifndef GPUWATT_SAMPLING_READER_H
+#define GPUWATT_SAMPLING_READER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "model/source.h"
+
+/* A driver is stalled once a single call has taken this long. */
+#define STALL_NS SECOND
+/* The index of a device that the machine left out. It is never read. */
+#define NOT_LISTED SIZE_MAX
+
+/* One caller's copy of a device's readings. */
+struct device_readings {
+    struct reading now[METRIC_COUNT];
+    metric_set fresh; /* what the last collection changed */
+    uint64_t serial;
+};
+
+struct reader;
+
+/* Starts to open the source, and has finished on return unless the source may hang. */
+int reader_open(const struct source_type *type, const struct gpuwatt_options *options,
+                struct reader **reader);
+/* NULL if the source has not finished opening by the deadline. */
+struct source *reader_await_open(struct reader *reader, int64_t deadline_ns);
+bool reader_is_threaded(const struct reader *reader);
+
+/*
+ * Asks for wanted[device->index] of each device. Returns false if an earlier request is still
+ * being served, in which case this one follows it.
+ */
+bool reader_request(struct reader *reader, const metric_set *wanted);
+/* Returns once every request so far is served, or the driver has stalled. */
+void reader_await(struct reader *reader);
+/* Copies what is new into all[device->index]. What a stalled driver owes arrives as failed. */
+void reader_collect(struct reader *reader, struct device_readings *all);
+bool reader_has_stalled(struct reader *reader);
+
+/* -ETIMEDOUT if the driver is stalled. Its thread then frees the reader, should the call return. */
+int reader_close(struct reader *reader);
+
+#endif

@@ -1,0 +1,189 @@
+#include "sampling/sample.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static void start_device(struct gpuwatt_sample *sample, const struct gpuwatt_device *device)
+{
+    struct device_history *history = &sample->histories[device->index];
+
+    FOR_EACH_METRIC (metric, device->present) {
+        gpuwatt_state absence = device->sensors[metric].absence;
+
+        sample->readings[device->index].now[metric].state =
+            absence == GPUWATT_OK ? GPUWATT_PENDING : absence;
+        history->newest_good[metric].state = GPUWATT_PENDING;
+        history->earlier_good[metric].state = GPUWATT_PENDING;
+    }
+    energy_start(&history->proof, device);
+}
+
+gpuwatt_sample *gpuwatt_sample_new(gpuwatt_machine *machine)
+{
+    size_t count = machine->inventory.count;
+    struct gpuwatt_sample *sample = calloc(1, sizeof(*sample));
+
+    if (!sample)
+        return NULL;
+    sample->machine = machine;
+    sample->wanted = calloc(count + 1, sizeof(*sample->wanted));
+    sample->readings = calloc(count + 1, sizeof(*sample->readings));
+    sample->histories = calloc(count + 1, sizeof(*sample->histories));
+    if (!sample->wanted || !sample->readings || !sample->histories) {
+        gpuwatt_sample_free(sample);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++)
+        start_device(sample, machine->inventory.devices[i]);
+    return sample;
+}
+
+void gpuwatt_sample_free(gpuwatt_sample *sample)
+{
+    if (!sample)
+        return;
+    free(sample->wanted);
+    free(sample->readings);
+    free(sample->histories);
+    free(sample);
+}
+
+void sample_want(struct gpuwatt_sample *sample, metric_set set)
+{
+    for (size_t i = 0; i < sample->machine->inventory.count; i++)
+        sample->wanted[i] = set;
+}
+
+bool sample_request(struct gpuwatt_sample *sample, enum readers readers)
+{
+    const struct gpuwatt_machine *machine = sample->machine;
+    bool on_time = true;
+
+    /* Threads are set going first, and work while the rest is read here. */
+    for (enum readers turn = THREADED_READERS; turn <= IN_PLACE_READERS; turn++) {
+        for (size_t i = 0; readers & turn && i < machine->source_count; i++) {
+            struct reader *reader = machine->sources[i].reader;
+
+            if (reader && reader_is_threaded(reader) == (turn == THREADED_READERS))
+                on_time &= reader_request(reader, sample->wanted);
+        }
+    }
+    return on_time;
+}
+
+void sample_await(struct gpuwatt_sample *sample)
+{
+    for (size_t i = 0; i < sample->machine->source_count; i++) {
+        if (sample->machine->sources[i].reader)
+            reader_await(sample->machine->sources[i].reader);
+    }
+}
+
+void sample_collect(struct gpuwatt_sample *sample)
+{
+    for (size_t i = 0; i < sample->machine->source_count; i++) {
+        if (sample->machine->sources[i].reader)
+            reader_collect(sample->machine->sources[i].reader, sample->readings);
+    }
+}
+
+static void remember(struct device_history *history, const struct device_readings *readings)
+{
+    FOR_EACH_METRIC (metric, readings->fresh) {
+        energy_add(&history->proof, metric, readings->now[metric]);
+        if (readings->now[metric].state == GPUWATT_OK) {
+            history->earlier_good[metric] = history->newest_good[metric];
+            history->newest_good[metric] = readings->now[metric];
+        }
+    }
+}
+
+void gpuwatt_sample_update(gpuwatt_sample *sample)
+{
+    sample->time_ns = monotonic_ns();
+    sample_want(sample, ALL_METRICS);
+    sample_request(sample, ALL_READERS);
+    sample_await(sample);
+    sample_collect(sample);
+    for (size_t i = 0; i < sample->machine->inventory.count; i++)
+        remember(&sample->histories[i], &sample->readings[i]);
+}
+
+int64_t gpuwatt_sample_time_ns(const gpuwatt_sample *sample)
+{
+    return sample->time_ns;
+}
+
+static gpuwatt_state measured_value(const struct gpuwatt_sample *sample,
+                                    const struct gpuwatt_sensor *sensor, double *value)
+{
+    size_t index = sensor->device->index;
+    struct reading reading = sample->readings[index].now[sensor->metric];
+
+    *value = (double)reading.raw * sensor->scale;
+    if (reading.state == GPUWATT_OK && sensor->flags & SENSOR_UNPROVEN &&
+        energy_settle(&sample->histories[index].proof, 0).verdict != COUNTER_AGREES)
+        return GPUWATT_PENDING;
+    return reading.state;
+}
+
+static gpuwatt_state rate_of(const struct gpuwatt_sample *sample,
+                             const struct gpuwatt_sensor *counter, double *rate)
+{
+    const struct device_history *history = &sample->histories[counter->device->index];
+    struct reading earlier = history->earlier_good[counter->metric];
+    struct reading later = history->newest_good[counter->metric];
+    uint64_t counts;
+
+    if (earlier.state != GPUWATT_OK || later.time_ns - earlier.time_ns <= counter->update_ns ||
+        !counter_gain(counter, earlier, later, &counts))
+        return GPUWATT_PENDING;
+    *rate = (double)counts * counter->scale / to_seconds(later.time_ns - earlier.time_ns);
+    return GPUWATT_OK;
+}
+
+static gpuwatt_state derived_value(const struct gpuwatt_sample *sample,
+                                   const struct gpuwatt_sensor *sensor, double *value)
+{
+    const struct derivation *rule = sensor->derivation;
+    const struct gpuwatt_sensor *sensors = sensor->device->sensors;
+    double first;
+    double second;
+    gpuwatt_state state = measured_value(sample, &sensors[rule->first], &first);
+
+    if (state == GPUWATT_OK)
+        state = measured_value(sample, &sensors[rule->second], &second);
+    if (state != GPUWATT_OK)
+        return state;
+    if (rule->operation == RATE_OF)
+        state = rate_of(sample, &sensors[rule->first], value);
+    else if (rule->operation == DIFFERENCE_OF)
+        *value = first - second;
+    else if (second > 0)
+        *value = first / second;
+    else
+        state = GPUWATT_FAILED;
+
+    /* Counters tick coarsely, so a full load can come out a little over 100 %. */
+    *value = MIN(*value * rule->factor, metrics[sensor->metric].unit->highest);
+    return state == GPUWATT_OK && *value < 0 ? GPUWATT_FAILED : state;
+}
+
+gpuwatt_state gpuwatt_sample_value(const gpuwatt_sample *sample, const gpuwatt_sensor *sensor,
+                                   double *value)
+{
+    gpuwatt_state state = GPUWATT_UNSUPPORTED;
+
+    *value = 0;
+    if (sensor)
+        state = (sensor->derivation ? derived_value : measured_value)(sample, sensor, value);
+    if (state != GPUWATT_OK)
+        *value = NAN;
+    return state;
+}
+
+gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
+                         enum metric metric, double *value)
+{
+    return gpuwatt_sample_value(sample, device_sensor(device, metric), value);
+}

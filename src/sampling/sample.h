@@ -1,0 +1,43 @@
+/* One caller's view of a machine's readings, and the values that follow from them. */
+#ifndef GPUWATT_SAMPLING_SAMPLE_H
+#define GPUWATT_SAMPLING_SAMPLE_H
+
+#include <stdbool.h>
+
+#include "sampling/energy.h"
+#include "sampling/machine.h"
+
+/* What a device's derived values need beyond its newest readings. */
+struct device_history {
+    struct reading newest_good[METRIC_COUNT];
+    struct reading earlier_good[METRIC_COUNT];
+    struct energy_account proof; /* of an unproven counter */
+};
+
+/* The arrays follow the machine's inventory. */
+struct gpuwatt_sample {
+    struct gpuwatt_machine *machine;
+    int64_t time_ns;
+    metric_set *wanted;
+    struct device_readings *readings;
+    struct device_history *histories;
+};
+
+enum readers {
+    THREADED_READERS = 1,
+    IN_PLACE_READERS = 2,
+    ALL_READERS = THREADED_READERS | IN_PLACE_READERS,
+};
+
+/* The steps of gpuwatt_sample_update(), for callers that read less or must not wait. */
+void sample_want(struct gpuwatt_sample *sample, metric_set set);
+/* Asks for sample->wanted. False if a driver was still busy with an earlier request. */
+bool sample_request(struct gpuwatt_sample *sample, enum readers readers);
+void sample_await(struct gpuwatt_sample *sample);
+void sample_collect(struct gpuwatt_sample *sample);
+
+/* gpuwatt_sample_value() by metric. */
+gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
+                         enum metric metric, double *value);
+
+#endif

@@ -1,0 +1,35 @@
+/* Doing something again and again without drift. */
+#ifndef GPUWATT_SAMPLING_TICKER_H
+#define GPUWATT_SAMPLING_TICKER_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Ticks lie at whole periods from the origin, however late any one of them is served. */
+struct cadence {
+    int64_t origin_ns;
+    int64_t period_ns;
+    int64_t tick; /* the last one served; the origin is tick 0 */
+    uint64_t missed;
+};
+
+/* Whether a tick is due. If several are, all but the newest count as missed. */
+bool cadence_advance(struct cadence *cadence, int64_t now_ns);
+int64_t cadence_next_ns(const struct cadence *cadence);
+
+/* A thread that calls `step` at once, and then at each time that `step` returns. */
+struct ticker {
+    int64_t (*step)(void *context);
+    void *context;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    bool is_running;
+};
+
+int ticker_start(struct ticker *ticker, int64_t (*step)(void *context), void *context);
+/* Waits for a step in progress. Does nothing to a zeroed or stopped ticker. */
+void ticker_stop(struct ticker *ticker);
+
+#endif

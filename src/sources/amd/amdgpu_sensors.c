@@ -1,0 +1,226 @@
+#include "sources/amd/amdgpu_sensors.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/parse.h"
+#include "sources/amd/identity.h"
+
+/* Firmware smooths power over a span that AMD does not publish. This is assumed. */
+#define POWER_WINDOW_NS (100 * MILLISECOND)
+/* Some Renoir firmware fills its milliwatt field with watts. No APU runs on so little. */
+#define LEAST_APU_MICROWATTS 250000
+
+struct channel {
+    enum metric metric;
+    enum table_field field;
+    double scale;
+    const char *file; /* in the device's folder, or else one of these in its hwmon folder: */
+    const char *type;
+    const char *label; /* it decides the number, where the card has labels */
+    int number;
+    const char *items[2];
+};
+
+/* clang-format off */
+static const struct channel channels[] = {
+    {METRIC_POWER, TABLE_POWER_MICROWATTS, 1e-6, NULL, "power", NULL, 1, {"average", "input"}},
+    {METRIC_POWER_LIMIT, TABLE_NONE, 1e-6, NULL, "power", NULL, 1, {"cap"}},
+    {METRIC_POWER_LIMIT_DEFAULT, TABLE_NONE, 1e-6, NULL, "power", NULL, 1, {"cap_default"}},
+    {METRIC_TEMPERATURE, TABLE_EDGE_MILLIDEGREES, 1e-3, NULL, "temp", "edge", 1, {"input"}},
+    {METRIC_TEMPERATURE_HOTSPOT, TABLE_HOTSPOT_MILLIDEGREES, 1e-3, NULL, "temp", "junction", 2, {"input"}},
+    {METRIC_TEMPERATURE_MEMORY, TABLE_MEMORY_MILLIDEGREES, 1e-3, NULL, "temp", "mem", 3, {"input"}},
+    {METRIC_FAN, TABLE_NONE, 100.0 / 255, NULL, "pwm", NULL, 1, {""}},
+    {METRIC_FAN_RPM, TABLE_FAN_RPM, 1, NULL, "fan", NULL, 1, {"input"}},
+    {METRIC_CLOCK_GRAPHICS, TABLE_GRAPHICS_HERTZ, 1e-6, NULL, "freq", NULL, 1, {"input"}},
+    {METRIC_CLOCK_MEMORY, TABLE_MEMORY_HERTZ, 1e-6, NULL, "freq", NULL, 2, {"input"}},
+    {METRIC_CLOCK_GRAPHICS_MAX, TABLE_NONE, 1, "pp_dpm_sclk"},
+    {METRIC_CLOCK_MEMORY_MAX, TABLE_NONE, 1, "pp_dpm_mclk"},
+    {METRIC_UTILIZATION, TABLE_BUSY_PERCENT, 1, "gpu_busy_percent"},
+    {METRIC_MEMORY_BUSY, TABLE_MEMORY_BUSY_PERCENT, 1, "mem_busy_percent"},
+    {METRIC_ENCODER, TABLE_VIDEO_BUSY_PERCENT, 1, "vcn_busy_percent"},
+    {METRIC_DECODER, TABLE_VIDEO_BUSY_PERCENT, 1, "vcn_busy_percent"},
+    {METRIC_MEMORY_USED, TABLE_NONE, 1, "mem_info_vram_used"},
+    {METRIC_MEMORY_TOTAL, TABLE_NONE, 1, "mem_info_vram_total"},
+    {METRIC_GTT_USED, TABLE_NONE, 1, "mem_info_gtt_used"},
+    {METRIC_GTT_TOTAL, TABLE_NONE, 1, "mem_info_gtt_total"},
+    {METRIC_THROTTLE, TABLE_NONE, 1},
+};
+/* clang-format on */
+
+/* The driver refuses with these while the GPU sleeps or resets. Privileges play no part. */
+static gpuwatt_state state_of_read(int result)
+{
+    return result == -EPERM || result == -EBUSY ? GPUWATT_ASLEEP : state_of_errno(result);
+}
+
+static gpuwatt_state refresh_table(const struct source *source, struct amdgpu *gpu)
+{
+    unsigned char bytes[GPU_METRICS_SIZE];
+
+    if (source_is_new_pass(source, &gpu->table_pass)) {
+        ssize_t length = sysfile_read(&gpu->table_file, bytes, sizeof(bytes));
+
+        gpu->table_state = state_of_read(
+            length < 0 ? (int)length : gpu_metrics_decode(bytes, (size_t)length, &gpu->table));
+    }
+    return gpu->table_state;
+}
+
+static gpuwatt_state read_field(const struct source *source, struct amdgpu *gpu,
+                                enum table_field field, int64_t *raw)
+{
+    gpuwatt_state state = field == TABLE_NONE ? GPUWATT_UNSUPPORTED : refresh_table(source, gpu);
+
+    if (state != GPUWATT_OK)
+        return state;
+    *raw = gpu->table.values[field];
+    return gpu->table.has[field] ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
+}
+
+static gpuwatt_state read_energy(const struct source *source, struct amdgpu *gpu, int64_t *raw)
+{
+    gpuwatt_state state = read_field(source, gpu, TABLE_ENERGY_COUNTS, raw);
+
+    /* Firmware without a counter leaves it at zero. */
+    return state == GPUWATT_OK && *raw == 0 ? GPUWATT_UNSUPPORTED : state;
+}
+
+static gpuwatt_state read_throttle(const struct source *source, struct amdgpu *gpu, int64_t *raw)
+{
+    gpuwatt_state state = refresh_table(source, gpu);
+
+    if (state != GPUWATT_OK)
+        return state;
+
+    int reasons = gpu_metrics_throttle(&gpu->table, &gpu->table_at_last_throttle);
+
+    gpu->table_at_last_throttle = gpu->table;
+    *raw = reasons;
+    return reasons == -EAGAIN ? GPUWATT_PENDING : state_of_errno(reasons);
+}
+
+/* Rows such as "1: 789Mhz *", in any order. */
+static gpuwatt_state read_top_clock(struct sysfile *file, int64_t *megahertz)
+{
+    char text[1024];
+    ssize_t length = sysfile_text(file, text, sizeof(text));
+
+    *megahertz = 0;
+    if (length < 0)
+        return state_of_read((int)length);
+    for (const char *row = strchr(text, ':'); row; row = strchr(row, ':')) {
+        int64_t level;
+
+        row++;
+        if (scan_int(&row, &level) && *row == 'M')
+            *megahertz = MAX(*megahertz, level);
+    }
+    return *megahertz > 0 ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
+}
+
+static gpuwatt_state read_file_or_field(const struct source *source, struct gpuwatt_sensor *sensor,
+                                        int64_t *raw)
+{
+    const struct channel *channel = sensor->channel;
+    gpuwatt_state state = state_of_read(sysfile_int(&sensor->file, raw));
+
+    if (state != GPUWATT_UNSUPPORTED)
+        return state;
+    return read_field(source, sensor->device->handle, channel->field, raw);
+}
+
+/* hwmon drops up to 0.9 W of an APU's power, so there the table comes first. */
+static gpuwatt_state read_power(const struct source *source, struct gpuwatt_sensor *sensor,
+                                int64_t *raw)
+{
+    struct amdgpu *gpu = sensor->device->handle;
+
+    if (gpu->table.is_apu && read_field(source, gpu, TABLE_POWER_MICROWATTS, raw) == GPUWATT_OK &&
+        *raw >= LEAST_APU_MICROWATTS)
+        return GPUWATT_OK;
+    return read_file_or_field(source, sensor, raw);
+}
+
+gpuwatt_state amdgpu_read(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    struct amdgpu *gpu = sensor->device->handle;
+    gpuwatt_state state = sleep_guard_check(&gpu->guard, source);
+
+    if (state != GPUWATT_OK)
+        return state;
+    switch (sensor->metric) {
+    case METRIC_ENERGY:
+        return read_energy(source, gpu, raw);
+    case METRIC_POWER:
+        return read_power(source, sensor, raw);
+    case METRIC_THROTTLE:
+        return read_throttle(source, gpu, raw);
+    case METRIC_CLOCK_GRAPHICS_MAX:
+    case METRIC_CLOCK_MEMORY_MAX:
+        return read_top_clock(&sensor->file, raw);
+    default:
+        return read_file_or_field(source, sensor, raw);
+    }
+}
+
+static void attach_hwmon(const struct hwmon *hwmon, const struct channel *channel,
+                         struct sysfile *file)
+{
+    bool has_labels = strings_contain(&hwmon->files, "temp1_label") ||
+                      strings_contain(&hwmon->files, "temp2_label");
+    int number = channel->label && has_labels
+                     ? hwmon_find_label(hwmon, channel->type, channel->label)
+                     : channel->number;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(channel->items) && channel->items[i]; i++) {
+        if (hwmon_attach(hwmon, file, channel->type, number, channel->items[i]))
+            return;
+    }
+}
+
+/* Only APUs have a table of format 2 or 3, or a north bridge voltage. */
+static bool is_apu(const struct source *source, struct amdgpu *gpu, const struct hwmon *hwmon)
+{
+    if (sleep_guard_check(&gpu->guard, source) == GPUWATT_OK)
+        refresh_table(source, gpu);
+    return gpu->table.is_apu || strings_contain(&hwmon->files, "in1_input");
+}
+
+void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
+                        const struct drm_card *card)
+{
+    struct amdgpu *gpu = device->handle;
+    struct hwmon hwmon;
+
+    sleep_guard_init(&gpu->guard, source, card);
+    sysfile_name(&gpu->table_file, &source->root, "%s/device/gpu_metrics", card->folder);
+    hwmon_of_card(&hwmon, &source->root, card, NULL);
+    for (const struct channel *channel = channels; channel < channels + ARRAY_LENGTH(channels);
+         channel++) {
+        struct gpuwatt_sensor *sensor = device_add_sensor(device, channel->metric, channel->scale);
+
+        sensor->channel = channel;
+        if (channel->file)
+            sysfile_name(&sensor->file, &source->root, "%s/device/%s", card->folder, channel->file);
+        else if (channel->type)
+            attach_hwmon(&hwmon, channel, &sensor->file);
+    }
+    device->sensors[METRIC_POWER].update_ns = POWER_WINDOW_NS;
+    amd_add_energy_counter(device, gpu->device_id);
+
+    if (amd_is_instinct_apu(gpu->device_id))
+        device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY);
+    else if (is_apu(source, gpu, &hwmon))
+        device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU);
+    if (device->covered_kinds)
+        device_set(device, PROPERTY_NOTE, "an APU: its power includes the CPU");
+    hwmon_free(&hwmon);
+}
+
+void amdgpu_release(struct amdgpu *gpu)
+{
+    sysfile_close(&gpu->guard.status);
+    sysfile_close(&gpu->table_file);
+}

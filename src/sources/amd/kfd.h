@@ -1,0 +1,23 @@
+/* KFD's topology: the GPUs and partitions that ROCm can compute on. */
+#ifndef GPUWATT_SOURCES_AMD_KFD_H
+#define GPUWATT_SOURCES_AMD_KFD_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "sources/drm.h"
+
+struct kfd_node {
+    unsigned number;
+    char pci[PCI_ADDRESS_SIZE]; /* with the partition's number in place of the function */
+    uint64_t unique_id;
+    uint64_t gfx_version; /* 90010 is gfx90a */
+};
+
+/* The GPU nodes that this process may use, in ROCm's order. The caller frees the array. */
+struct kfd_node *kfd_list_nodes(const struct sysroot *root, size_t *count);
+
+/* Whether the node is the card at this address, or a partition of it. */
+bool kfd_node_is_on(const struct kfd_node *node, const char *pci);
+
+#endif

@@ -1,0 +1,243 @@
+/* The host as its kernel sees it: CPU load and clocks, memory, disks and network. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "sources/names.h"
+#include "sources/procfs.h"
+#include "sources/registry.h"
+
+#define CORE_CLOCK "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq"
+/* Reading every core's clock would cost more than all other sensors together. */
+#define CLOCKS_IN_MEAN 8
+
+enum page_name {
+    STAT,
+    MEMINFO,
+    DISKSTATS,
+    NET_DEV,
+    PAGE_COUNT
+};
+
+/* A file that serves several sensors, read once a pass. */
+struct page {
+    struct sysfile file;
+    struct buffer text;
+    uint64_t pass;
+    gpuwatt_state state;
+};
+
+struct host {
+    struct page pages[PAGE_COUNT];
+    struct sysfile clocks[CLOCKS_IN_MEAN];
+    /* Cores are read in order, so the search for one goes on from the last. */
+    const char *core_cursor;
+};
+
+static const char *const page_paths[PAGE_COUNT] = {"/proc/stat", "/proc/meminfo", "/proc/diskstats",
+                                                   "/proc/net/dev"};
+
+static const struct channel {
+    enum metric metric;
+    enum page_name page;
+} channels[] = {
+    {METRIC_BUSY_TIME, STAT},         {METRIC_MEMORY_USED, MEMINFO},
+    {METRIC_MEMORY_TOTAL, MEMINFO},   {METRIC_DISK_READ, DISKSTATS},
+    {METRIC_DISK_WRITTEN, DISKSTATS}, {METRIC_NETWORK_RECEIVED, NET_DEV},
+    {METRIC_NETWORK_SENT, NET_DEV},
+};
+
+static const struct page *current_page(struct source *source, enum page_name name)
+{
+    struct host *host = source->state;
+    struct page *page = &host->pages[name];
+
+    if (source_is_new_pass(source, &page->pass)) {
+        page->state = state_of_errno(sysfile_read_all(&page->file, &page->text));
+        if (name == STAT)
+            host->core_cursor = buffer_text(&page->text);
+    }
+    return page;
+}
+
+static const char *core_fields(struct host *host, int core)
+{
+    const char *cursor = host->core_cursor;
+    unsigned number;
+
+    while (procfs_next_core(&cursor, &number)) {
+        if (number == (unsigned)core) {
+            host->core_cursor = cursor;
+            return cursor;
+        }
+    }
+    return NULL; /* taken offline */
+}
+
+static bool parse_memory(const char *text, enum metric metric, uint64_t *bytes)
+{
+    uint64_t total_kib;
+    uint64_t available_kib = 0;
+
+    if (!find_uint(text, "MemTotal", &total_kib))
+        return false;
+    if (metric == METRIC_MEMORY_USED && !find_uint(text, "MemAvailable", &available_kib))
+        return false;
+    *bytes = (total_kib - available_kib) * 1024;
+    return true;
+}
+
+static gpuwatt_state parse_page(struct host *host, const struct gpuwatt_sensor *sensor,
+                                const char *text, uint64_t *value)
+{
+    const struct channel *channel = sensor->channel;
+    bool is_core = sensor->device->kind == GPUWATT_KIND_CORE;
+    struct traffic traffic;
+    bool found;
+
+    if (channel->page == MEMINFO)
+        return parse_memory(text, sensor->metric, value) ? GPUWATT_OK : GPUWATT_FAILED;
+    if (channel->page == STAT) {
+        text = is_core ? core_fields(host, sensor->device->number) : find_value(text, "cpu");
+        return procfs_busy_ticks(text, value) ? GPUWATT_OK : GPUWATT_FAILED;
+    }
+    found = channel->page == DISKSTATS ? procfs_disk_traffic(text, &traffic)
+                                       : procfs_network_traffic(text, &traffic);
+
+    bool is_inward =
+        sensor->metric == METRIC_DISK_READ || sensor->metric == METRIC_NETWORK_RECEIVED;
+
+    *value = is_inward ? traffic.in_bytes : traffic.out_bytes;
+    return found ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
+}
+
+/* Virtual machines have no cpufreq. Their nominal clock is in /proc/cpuinfo. */
+static gpuwatt_state read_nominal_clock(struct sysfile *cpuinfo, int64_t *kilohertz)
+{
+    char text[512];
+    double megahertz;
+
+    sysfile_text(cpuinfo, text, sizeof(text));
+
+    const char *value = find_value(text, "cpu MHz");
+
+    if (!value || !scan_decimal(&value, &megahertz) || megahertz <= 0 || megahertz > 1e6)
+        return GPUWATT_UNSUPPORTED;
+    *kilohertz = (int64_t)(1000 * megahertz + 0.5);
+    return GPUWATT_OK;
+}
+
+static gpuwatt_state read_mean_clock(struct host *host, struct gpuwatt_sensor *sensor,
+                                     int64_t *kilohertz)
+{
+    int64_t sum = 0;
+    int64_t count = 0;
+
+    for (size_t i = 0; i < CLOCKS_IN_MEAN; i++) {
+        int64_t clock;
+
+        if (sysfile_int(&host->clocks[i], &clock) == 0 && clock > 0 && clock < INT32_MAX) {
+            sum += clock;
+            count++;
+        }
+    }
+    if (count == 0)
+        return read_nominal_clock(&sensor->file, kilohertz);
+    *kilohertz = sum / count;
+    return GPUWATT_OK;
+}
+
+static gpuwatt_state read_host(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    const struct channel *channel = sensor->channel;
+    uint64_t value = 0;
+
+    if (!channel)
+        return sensor->device->kind == GPUWATT_KIND_CORE
+                   ? source_read_file(source, sensor, raw)
+                   : read_mean_clock(source->state, sensor, raw);
+
+    const struct page *page = current_page(source, channel->page);
+    gpuwatt_state state = page->state;
+
+    if (state == GPUWATT_OK)
+        state = parse_page(source->state, sensor, buffer_text(&page->text), &value);
+    *raw = (int64_t)value;
+    return state;
+}
+
+static void add_core(struct source *source, struct gpuwatt_device *host, unsigned number)
+{
+    struct gpuwatt_device *core = source_add_device(source, GPUWATT_KIND_CORE, "", 0);
+
+    if (!core)
+        return;
+    core->parent = host;
+    core->number = (int)number;
+    device_add_sensor(core, METRIC_BUSY_TIME, 1.0 / (double)sysconf(_SC_CLK_TCK))->channel =
+        &channels[0];
+    sysfile_name(&device_add_sensor(core, METRIC_CLOCK_CPU, 1e-3)->file, &source->root, CORE_CLOCK,
+                 number);
+}
+
+static void add_cpu_sensors(struct source *source, struct gpuwatt_device *device)
+{
+    struct host *host = source->state;
+    const char *stat = buffer_text(&current_page(source, STAT)->text);
+    size_t count = 0;
+    unsigned number;
+
+    for (const char *cursor = stat; procfs_next_core(&cursor, &number);)
+        count++;
+    for (size_t i = 0; procfs_next_core(&stat, &number); i++) {
+        sysfile_name(&host->clocks[i * CLOCKS_IN_MEAN / count], &source->root, CORE_CLOCK, number);
+        if (source->options.per_core)
+            add_core(source, device, number);
+    }
+    device->sensors[METRIC_BUSY_TIME].scale =
+        1.0 / (double)sysconf(_SC_CLK_TCK) / (double)MAX(count, 1);
+    sysfile_name(&device_add_sensor(device, METRIC_CLOCK_CPU, 1e-3)->file, &source->root,
+                 "/proc/cpuinfo");
+}
+
+static void open_host(struct source *source)
+{
+    struct host *host = source->state;
+
+    if (!sysroot_exists(&source->root, "/proc/stat") &&
+        !sysroot_exists(&source->root, "/proc/meminfo")) {
+        source_fail(source, GPUWATT_UNSUPPORTED, "Mount /proc.", "there is no /proc/stat");
+        return;
+    }
+
+    struct gpuwatt_device *device = source_add_device(source, GPUWATT_KIND_HOST, "", 0);
+
+    if (!device)
+        return;
+    name_cpu(device, &source->root);
+    for (size_t i = 0; i < PAGE_COUNT; i++)
+        sysfile_name(&host->pages[i].file, &source->root, "%s", page_paths[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
+        device_add_sensor(device, channels[i].metric, 1)->channel = &channels[i];
+    add_cpu_sensors(source, device);
+}
+
+static void close_host(struct source *source)
+{
+    struct host *host = source->state;
+
+    for (size_t i = 0; i < PAGE_COUNT; i++) {
+        sysfile_close(&host->pages[i].file);
+        buffer_free(&host->pages[i].text);
+    }
+    for (size_t i = 0; i < CLOCKS_IN_MEAN; i++)
+        sysfile_close(&host->clocks[i]);
+}
+
+const struct source_type host_source = {
+    .name = "host",
+    .state_size = sizeof(struct host),
+    .open = open_host,
+    .read = read_host,
+    .close = close_host,
+};

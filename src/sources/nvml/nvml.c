@@ -1,0 +1,147 @@
+/* NVIDIA GPUs through NVML, the library that comes with the driver. */
+#include <string.h>
+
+#include "model/selection.h"
+#include "sources/nvml/nvml_sensors.h"
+#include "sources/registry.h"
+
+#define MOST_GPUS 256
+
+static const struct {
+    int result;
+    gpuwatt_state state;
+    const char *reason;
+    const char *remedy;
+} start_failures[] = {
+    {NVML_NO_DRIVER, GPUWATT_FAILED, "NVIDIA's library is installed but its driver is not loaded",
+     "If this machine has an NVIDIA GPU, have an administrator run `modprobe nvidia`."},
+    {NVML_VERSIONS_DIFFER, GPUWATT_FAILED, "NVIDIA's driver and library versions differ",
+     "The driver was probably upgraded while in use: reboot, or reload the nvidia module. In a "
+     "container, use the host's libnvidia-ml.so.1."},
+    {NVML_NO_PERMISSION, GPUWATT_DENIED, "this user may not open NVIDIA's driver",
+     "Get read and write access to /dev/nvidiactl and /dev/nvidia*, often through the group "
+     "video."},
+    {NVML_BLOCKED, GPUWATT_DENIED, "the operating system blocks access to NVIDIA's GPUs",
+     "Ask the scheduler or container for a GPU: `srun --gpus=1`, `docker run --gpus all`."},
+    {NVML_NO_GPU, GPUWATT_UNSUPPORTED, "NVIDIA's driver finds no GPU"},
+    {NVML_NO_FUNCTION, GPUWATT_FAILED, "the library lacks NVML's basic functions",
+     "Use the libnvidia-ml.so.1 that came with the driver."},
+};
+
+static void explain_start_failure(struct source *source, int result)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(start_failures); i++) {
+        if (start_failures[i].result == result) {
+            source_fail(source, start_failures[i].state, start_failures[i].remedy, "%s",
+                        start_failures[i].reason);
+            return;
+        }
+    }
+    source_fail(source, GPUWATT_FAILED, "See whether `nvidia-smi` works.",
+                "NVML did not start (code %d)", result);
+}
+
+static void set_text(struct gpuwatt_device *device, enum property property,
+                     int (*function)(nvml_handle, char *, unsigned))
+{
+    const struct nvml_device *gpu = device->handle;
+    char text[NVML_TEXT_SIZE + 1] = "";
+
+    if (NVML_CALL(function, gpu->handle, text, NVML_TEXT_SIZE) == NVML_OK)
+        device_set(device, property, "%s", text);
+}
+
+static void identify(const struct nvml *nvml, struct gpuwatt_device *device)
+{
+    const struct nvml_device *gpu = device->handle;
+    struct nvml_pci pci = {0};
+
+    set_text(device, PROPERTY_NAME, nvml->api.name);
+    set_text(device, PROPERTY_UUID, nvml->api.uuid);
+    /* Written as sysfs does; NVML's own text has eight digits for the domain. */
+    if (NVML_CALL(nvml->api.pci, gpu->handle, &pci) == NVML_OK)
+        device_set(device, PROPERTY_PCI, "%04x:%02x:%02x.0", pci.domain, pci.bus, pci.device);
+}
+
+static void add_gpu(struct source *source, unsigned index)
+{
+    const struct nvml *nvml = source->state;
+    struct gpuwatt_device *device =
+        source_add_device(source, GPUWATT_KIND_GPU, "nvidia", sizeof(struct nvml_device));
+
+    if (!device)
+        return;
+    device->runtime_index = (int)index;
+    device_set(device, PROPERTY_DRIVER_VERSION, "%s", nvml->driver_version);
+    if (nvml->cuda_version > 0)
+        device_set(device, PROPERTY_CUDA_VERSION, "%d.%d", nvml->cuda_version / 1000,
+                   nvml->cuda_version % 1000 / 10);
+    /* Taking a handle wakes and initialises that GPU. The bare device keeps the numbering. */
+    if (selection_rules_out(source->options.gpu, index))
+        return;
+
+    struct nvml_device *gpu = device->handle;
+
+    device->state = nvml_state(NVML_CALL(nvml->api.handle, index, &gpu->handle));
+    if (device->state != GPUWATT_OK)
+        return;
+    identify(nvml, device);
+    nvml_add_sensors(nvml, device);
+}
+
+static int start(struct nvml *nvml, unsigned *count)
+{
+    int result = nvml->api.init && nvml->api.handle ? nvml->api.init() : NVML_NO_FUNCTION;
+
+    nvml->is_started = result == NVML_OK;
+    if (result == NVML_OK)
+        result = NVML_CALL(nvml->api.count, count);
+    if (result != NVML_OK)
+        return result;
+    if (NVML_CALL(nvml->api.driver_version, nvml->driver_version, NVML_TEXT_SIZE - 1) != NVML_OK)
+        nvml->driver_version[0] = '\0';
+    if (NVML_CALL(nvml->api.cuda_version, &nvml->cuda_version) != NVML_OK)
+        nvml->cuda_version = 0;
+    return *count > 0 ? NVML_OK : NVML_NO_GPU;
+}
+
+static void open_nvml(struct source *source)
+{
+    /* Without ".1" the name is often the CUDA toolkit's stub. WSL2 keeps its copy off the path. */
+    static const char *const names[] = {"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1",
+                                        NULL};
+    struct nvml *nvml = source->state;
+    unsigned count = 0;
+    void *library = source_open_library(
+        source, source->options.nvml_library, names,
+        "For an NVIDIA GPU, install its driver, start the container with `--gpus all`, or give the "
+        "library's path with --nvml-library.");
+
+    if (!library)
+        return;
+    nvml_resolve(library, &nvml->api);
+
+    int result = start(nvml, &count);
+
+    if (result != NVML_OK)
+        explain_start_failure(source, result);
+    for (unsigned i = 0; result == NVML_OK && i < MIN(count, MOST_GPUS); i++)
+        add_gpu(source, i);
+}
+
+static void close_nvml(struct source *source)
+{
+    const struct nvml *nvml = source->state;
+
+    if (nvml->is_started && nvml->api.shutdown)
+        nvml->api.shutdown();
+}
+
+const struct source_type nvml_source = {
+    .name = "nvml",
+    .may_hang = true,
+    .state_size = sizeof(struct nvml),
+    .open = open_nvml,
+    .read = nvml_read,
+    .close = close_nvml,
+};

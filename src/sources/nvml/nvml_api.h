@@ -1,0 +1,148 @@
+/*
+ * The part of NVML's binary interface that is used here. tests/conformance/nvml_layouts.c holds
+ * every size, offset and constant against NVIDIA's own header.
+ */
+#ifndef GPUWATT_SOURCES_NVML_NVML_API_H
+#define GPUWATT_SOURCES_NVML_NVML_API_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gpuwatt.h"
+
+typedef struct nvml_opaque *nvml_handle;
+
+enum nvml_result {
+    NVML_OK = 0,
+    NVML_UNINITIALIZED = 1,
+    NVML_BAD_ARGUMENT = 2,
+    NVML_UNSUPPORTED = 3,
+    NVML_NO_PERMISSION = 4,
+    NVML_NOT_FOUND = 6,
+    NVML_TOO_SMALL = 7,
+    NVML_NO_DRIVER = 9,
+    NVML_TIMEOUT = 10,
+    NVML_NO_FUNCTION = 13,
+    NVML_GPU_LOST = 15,
+    NVML_NEEDS_RESET = 16,
+    NVML_BLOCKED = 17,
+    NVML_VERSIONS_DIFFER = 18,
+    NVML_WRONG_STRUCT = 25,
+    NVML_OUTDATED = 26,
+    NVML_NO_GPU = 28,
+};
+
+enum {
+    NVML_TEXT_SIZE = 96,
+    NVML_GRAPHICS_CLOCK = 0,
+    NVML_SM_CLOCK = 1,
+    NVML_MEMORY_CLOCK = 2,
+    NVML_DIE_SENSOR = 0,
+    NVML_AMPERE = 7,
+};
+
+enum nvml_field_id {
+    NVML_FIELD_MEMORY_TEMPERATURE = 82,
+};
+
+enum nvml_value_type {
+    NVML_DOUBLE,
+    NVML_U32,
+    NVML_ULONG,
+    NVML_U64,
+    NVML_I64,
+    NVML_I32,
+    NVML_U16,
+};
+
+#define NVML_VERSION_OF(type, version) ((unsigned)sizeof(type) | (version) << 24)
+
+struct nvml_pci {
+    char short_bus_id[16];
+    unsigned domain;
+    unsigned bus;
+    unsigned device;
+    unsigned device_id;
+    unsigned subsystem_id;
+    char bus_id[32];
+};
+
+struct nvml_utilization {
+    unsigned gpu;
+    unsigned memory;
+};
+
+struct nvml_memory_v1 {
+    uint64_t total;
+    uint64_t free;
+    uint64_t used; /* with the driver's reserve */
+};
+
+struct nvml_memory_v2 {
+    unsigned version;
+    uint64_t total;
+    uint64_t reserved;
+    uint64_t free;
+    uint64_t used;
+};
+
+struct nvml_temperature {
+    unsigned version;
+    int sensor;
+    int celsius;
+};
+
+struct nvml_field {
+    unsigned id;
+    unsigned scope;
+    int64_t time_us;
+    int64_t latency_us;
+    int type;
+    int result;
+    union {
+        double real;
+        uint32_t u32;
+        uint64_t u64;
+        int32_t i32;
+        uint16_t u16;
+    } value;
+};
+
+/* Any of these may be NULL; call them through NVML_CALL. */
+struct nvml_api {
+    int (*init)(void);
+    int (*shutdown)(void);
+    int (*driver_version)(char *text, unsigned size);
+    int (*cuda_version)(int *version);
+    int (*count)(unsigned *count);
+    int (*handle)(unsigned index, nvml_handle *device);
+
+    int (*name)(nvml_handle, char *text, unsigned size);
+    int (*uuid)(nvml_handle, char *text, unsigned size);
+    int (*pci)(nvml_handle, struct nvml_pci *);
+    int (*architecture)(nvml_handle, unsigned *architecture);
+
+    int (*energy)(nvml_handle, uint64_t *millijoules);
+    int (*power)(nvml_handle, unsigned *milliwatts);
+    int (*power_limit)(nvml_handle, unsigned *milliwatts);
+    int (*default_power_limit)(nvml_handle, unsigned *milliwatts);
+    int (*utilization)(nvml_handle, struct nvml_utilization *);
+    int (*memory_v1)(nvml_handle, struct nvml_memory_v1 *);
+    int (*memory_v2)(nvml_handle, struct nvml_memory_v2 *);
+    int (*temperature)(nvml_handle, struct nvml_temperature *);
+    int (*old_temperature)(nvml_handle, int sensor, unsigned *celsius);
+    int (*fan)(nvml_handle, unsigned *percent);
+    int (*clock)(nvml_handle, int clock, unsigned *megahertz);
+    int (*top_clock)(nvml_handle, int clock, unsigned *megahertz);
+    int (*encoder)(nvml_handle, unsigned *percent, unsigned *window_us);
+    int (*decoder)(nvml_handle, unsigned *percent, unsigned *window_us);
+    int (*throttle_reasons)(nvml_handle, uint64_t *bits);
+    int (*fields)(nvml_handle, int count, struct nvml_field *);
+};
+
+#define NVML_CALL(function, ...) ((function) ? (function)(__VA_ARGS__) : NVML_NO_FUNCTION)
+
+void nvml_resolve(void *library, struct nvml_api *api);
+gpuwatt_state nvml_state(int result);
+
+#endif

@@ -1,0 +1,251 @@
+#include "sources/nvml/nvml_sensors.h"
+
+#include "base/clock.h"
+
+#define ENERGY_STEP_NS (100 * MILLISECOND)
+
+/* One reading in the making. */
+struct query {
+    const struct source *source;
+    const struct nvml_api *api;
+    struct nvml_device *device;
+    nvml_handle handle;
+    enum metric metric;
+    int argument;
+    int64_t value;
+};
+
+struct channel {
+    double scale;
+    int (*read)(struct query *query);
+    int argument;
+};
+
+static int read_unsigned(struct query *query, int (*function)(nvml_handle, unsigned *))
+{
+    unsigned value = 0;
+    int result = NVML_CALL(function, query->handle, &value);
+
+    query->value = value;
+    return result;
+}
+
+static int read_wide(struct query *query, int (*function)(nvml_handle, uint64_t *))
+{
+    uint64_t value = 0;
+    int result = NVML_CALL(function, query->handle, &value);
+
+    query->value = (int64_t)value;
+    return result;
+}
+
+static int read_chosen(struct query *query, int (*function)(nvml_handle, int, unsigned *))
+{
+    unsigned value = 0;
+    int result = NVML_CALL(function, query->handle, query->argument, &value);
+
+    query->value = value;
+    return result;
+}
+
+static int read_energy(struct query *query)
+{
+    return read_wide(query, query->api->energy);
+}
+
+static int read_power(struct query *query)
+{
+    int result = read_unsigned(query, query->api->power);
+
+    /* Polled quickly, the driver now and then answers 0 W, which no running GPU draws. */
+    return result == NVML_OK && query->value == 0 ? NVML_TIMEOUT : result;
+}
+
+static int read_power_limit(struct query *query)
+{
+    return read_unsigned(query, query->api->power_limit);
+}
+
+static int read_default_power_limit(struct query *query)
+{
+    return read_unsigned(query, query->api->default_power_limit);
+}
+
+static int read_fan(struct query *query)
+{
+    return read_unsigned(query, query->api->fan);
+}
+
+static int read_clock(struct query *query)
+{
+    return read_chosen(query, query->api->clock);
+}
+
+static int read_top_clock(struct query *query)
+{
+    return read_chosen(query, query->api->top_clock);
+}
+
+/* GPUWATT_THROTTLE_* has NVML's values for NVML's reasons. */
+static int read_throttle(struct query *query)
+{
+    int result = read_wide(query, query->api->throttle_reasons);
+
+    query->value &= 2 * GPUWATT_THROTTLE_DISPLAY - 1;
+    return result;
+}
+
+static int read_codec(struct query *query)
+{
+    int (*function)(nvml_handle, unsigned *, unsigned *) =
+        query->metric == METRIC_ENCODER ? query->api->encoder : query->api->decoder;
+    unsigned percent = 0;
+    unsigned window_us;
+    int result = NVML_CALL(function, query->handle, &percent, &window_us);
+
+    query->value = percent;
+    return result;
+}
+
+static int read_temperature(struct query *query)
+{
+    struct nvml_temperature request = {NVML_VERSION_OF(request, 1), NVML_DIE_SENSOR};
+    int result = NVML_CALL(query->api->temperature, query->handle, &request);
+
+    query->value = request.celsius;
+    if (nvml_state(result) == GPUWATT_UNSUPPORTED)
+        return read_chosen(query, query->api->old_temperature);
+    return result;
+}
+
+static int read_utilization(struct query *query)
+{
+    struct nvml_device *device = query->device;
+
+    if (source_is_new_pass(query->source, &device->utilization_call.pass))
+        device->utilization_call.result =
+            NVML_CALL(query->api->utilization, query->handle, &device->utilization);
+    query->value =
+        query->metric == METRIC_UTILIZATION ? device->utilization.gpu : device->utilization.memory;
+    return device->utilization_call.result;
+}
+
+/* Version 2 leaves the driver's reserve out of "used", as nvidia-smi does. */
+static int fetch_memory(const struct query *query, struct nvml_memory_v2 *memory)
+{
+    struct nvml_memory_v1 old = {0};
+
+    memory->version = NVML_VERSION_OF(*memory, 2);
+
+    int result = NVML_CALL(query->api->memory_v2, query->handle, memory);
+
+    if (nvml_state(result) != GPUWATT_UNSUPPORTED)
+        return result;
+    result = NVML_CALL(query->api->memory_v1, query->handle, &old);
+    *memory = (struct nvml_memory_v2){.total = old.total, .free = old.free, .used = old.used};
+    return result;
+}
+
+static int read_memory(struct query *query)
+{
+    struct nvml_device *device = query->device;
+    const struct nvml_memory_v2 *memory = &device->memory;
+
+    if (source_is_new_pass(query->source, &device->memory_call.pass))
+        device->memory_call.result = fetch_memory(query, &device->memory);
+
+    const uint64_t parts[] = {memory->used, memory->free, memory->total, memory->reserved};
+
+    query->value = (int64_t)parts[query->argument];
+    if (query->metric == METRIC_MEMORY_RESERVED && memory->version == 0)
+        return NVML_UNSUPPORTED;
+    return device->memory_call.result;
+}
+
+static int64_t field_value(const struct nvml_field *field)
+{
+    switch (field->type) {
+    case NVML_DOUBLE:
+        return field->value.real >= 0 && field->value.real < 0x1p62 ? (int64_t)field->value.real
+                                                                    : -1;
+    case NVML_U32:
+        return field->value.u32;
+    case NVML_I32:
+        return field->value.i32;
+    case NVML_U16:
+        return field->value.u16;
+    default:
+        return (int64_t)field->value.u64;
+    }
+}
+
+static int read_memory_temperature(struct query *query)
+{
+    struct nvml_field field = {.id = NVML_FIELD_MEMORY_TEMPERATURE, .result = NVML_UNSUPPORTED};
+    int result = NVML_CALL(query->api->fields, query->handle, 1, &field);
+
+    query->value = field_value(&field);
+    if (result != NVML_OK)
+        return result;
+    /* Cards without the sensor may answer 0 instead of refusing. */
+    return field.result == NVML_OK && query->value == 0 ? NVML_UNSUPPORTED : field.result;
+}
+
+static const struct channel channels[METRIC_COUNT] = {
+    [METRIC_ENERGY] = {1e-3, read_energy},
+    [METRIC_POWER] = {1e-3, read_power},
+    [METRIC_POWER_LIMIT] = {1e-3, read_power_limit},
+    [METRIC_POWER_LIMIT_DEFAULT] = {1e-3, read_default_power_limit},
+    [METRIC_UTILIZATION] = {1, read_utilization},
+    [METRIC_MEMORY_BUSY] = {1, read_utilization},
+    [METRIC_MEMORY_USED] = {1, read_memory, 0},
+    [METRIC_MEMORY_FREE] = {1, read_memory, 1},
+    [METRIC_MEMORY_TOTAL] = {1, read_memory, 2},
+    [METRIC_MEMORY_RESERVED] = {1, read_memory, 3},
+    [METRIC_TEMPERATURE] = {1, read_temperature, NVML_DIE_SENSOR},
+    [METRIC_TEMPERATURE_MEMORY] = {1, read_memory_temperature},
+    [METRIC_FAN] = {1, read_fan},
+    [METRIC_CLOCK_GRAPHICS] = {1, read_clock, NVML_GRAPHICS_CLOCK},
+    [METRIC_CLOCK_SM] = {1, read_clock, NVML_SM_CLOCK},
+    [METRIC_CLOCK_MEMORY] = {1, read_clock, NVML_MEMORY_CLOCK},
+    [METRIC_CLOCK_GRAPHICS_MAX] = {1, read_top_clock, NVML_GRAPHICS_CLOCK},
+    [METRIC_CLOCK_SM_MAX] = {1, read_top_clock, NVML_SM_CLOCK},
+    [METRIC_CLOCK_MEMORY_MAX] = {1, read_top_clock, NVML_MEMORY_CLOCK},
+    [METRIC_ENCODER] = {1, read_codec},
+    [METRIC_DECODER] = {1, read_codec},
+    [METRIC_THROTTLE] = {1, read_throttle},
+};
+
+void nvml_add_sensors(const struct nvml *nvml, struct gpuwatt_device *device)
+{
+    const struct nvml_device *gpu = device->handle;
+    unsigned architecture = 0;
+
+    FOR_EACH_METRIC (metric, ALL_METRICS) {
+        if (channels[metric].read)
+            device_add_sensor(device, metric, channels[metric].scale);
+    }
+    /* From Ampere on, the power reading is a mean over the last second. */
+    NVML_CALL(nvml->api.architecture, gpu->handle, &architecture);
+    device->sensors[METRIC_POWER].update_ns = architecture >= NVML_AMPERE ? SECOND : ENERGY_STEP_NS;
+    device->sensors[METRIC_ENERGY].update_ns = ENERGY_STEP_NS;
+}
+
+gpuwatt_state nvml_read(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    const struct nvml *nvml = source->state;
+    const struct channel *channel = &channels[sensor->metric];
+    struct nvml_device *device = sensor->device->handle;
+    struct query query = {
+        .source = source,
+        .api = &nvml->api,
+        .device = device,
+        .handle = device->handle,
+        .metric = sensor->metric,
+        .argument = channel->argument,
+    };
+    int result = channel->read(&query);
+
+    *raw = query.value;
+    return nvml_state(result);
+}

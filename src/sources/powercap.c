@@ -1,0 +1,175 @@
+/* CPU and DRAM energy from the RAPL counters in /sys/class/powercap. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/parse.h"
+#include "sources/rapl.h"
+#include "sources/registry.h"
+
+#define ZONES "/sys/class/powercap"
+/* Dies that mirror one counter differ only by what it gains between two reads. */
+#define MIRROR_TOLERANCE_UJ 5000000
+
+static const char denied_remedy[] =
+    "Since Linux 5.10 only root may read these counters. An administrator can allow a group: "
+    "`chgrp GROUP /sys/class/powercap/*/energy_uj && chmod g+r /sys/class/powercap/*/energy_uj` "
+    "(in a udev or sysfsutils rule, to outlast a reboot).";
+
+/* Zones are numbered as they were found, in hexadecimal. Only their names tell what they are. */
+struct zone {
+    const char *folder; /* intel-rapl:a, or intel-rapl:a:0 for a part of that */
+    char name[64];
+};
+
+struct zones {
+    struct source *source;
+    struct zone *list;
+    size_t count;
+    bool has_dies;
+};
+
+static struct gpuwatt_device *add_zone(struct source *source, const struct zone *zone,
+                                       enum rapl_domain domain, int number,
+                                       struct gpuwatt_device *package)
+{
+    struct gpuwatt_sensor *sensor = rapl_add_domain(source, domain, number, package, 1e-6);
+    uint64_t range;
+
+    if (!sensor)
+        return NULL;
+    if (sysroot_uint(&source->root, 10, &range, ZONES "/%s/max_energy_range_uj", zone->folder) == 0)
+        sensor->wrap = (int64_t)MIN(range, INT64_MAX);
+    sysfile_name(&sensor->file, &source->root, ZONES "/%s/energy_uj", zone->folder);
+    if (state_of_errno(sysfile_open(&sensor->file)) == GPUWATT_DENIED)
+        source_fail(source, GPUWATT_DENIED, denied_remedy, "this user may not read %s",
+                    sensor->file.path);
+    return sensor->device;
+}
+
+static void add_parts(const struct zones *zones, const struct zone *whole,
+                      struct gpuwatt_device *package)
+{
+    static const char *const names[] = {
+        [RAPL_DRAM] = "dram", [RAPL_CORES] = "core", [RAPL_UNCORE] = "uncore"};
+
+    for (size_t i = 0; i < zones->count; i++) {
+        const char *rest = zones->list[i].folder;
+
+        if (!scan_prefix(&rest, whole->folder) || *rest != ':')
+            continue;
+        for (enum rapl_domain domain = RAPL_DRAM; domain <= RAPL_UNCORE; domain++) {
+            if (strcmp(zones->list[i].name, names[domain]) == 0)
+                add_zone(zones->source, &zones->list[i], domain,
+                         domain == RAPL_DRAM ? package->number : -1, package);
+        }
+    }
+}
+
+/* "package-1-die-2" is of socket 1. -1 if the zone is no package. */
+static int socket_of(const struct zone *zone)
+{
+    const char *rest = zone->name;
+    uint64_t socket;
+
+    if (!scan_prefix(&rest, "package-") || !scan_uint(&rest, 10, &socket) || socket > 4096)
+        return -1;
+    return (int)socket;
+}
+
+/* Each of Intel's dies has its own counter. On AMD every die repeats the socket's. */
+static bool dies_mirror(const struct source *source, const struct zone *a, const struct zone *b)
+{
+    char cpuinfo[256];
+    uint64_t first;
+    uint64_t second;
+
+    sysroot_text(&source->root, cpuinfo, sizeof(cpuinfo), "/proc/cpuinfo");
+    if (find_value(cpuinfo, "vendor_id"))
+        return !strstr(cpuinfo, "GenuineIntel");
+    if (sysroot_uint(&source->root, 10, &first, ZONES "/%s/energy_uj", a->folder) < 0 ||
+        sysroot_uint(&source->root, 10, &second, ZONES "/%s/energy_uj", b->folder) < 0)
+        return true;
+    return MAX(first, second) - MIN(first, second) < MIRROR_TOLERANCE_UJ;
+}
+
+/* intel-rapl-mmio repeats a zone under the same name, and comes later in the list. */
+static bool repeats_earlier_zone(const struct zones *zones, const struct zone *zone)
+{
+    for (const struct zone *earlier = zones->list; earlier < zone; earlier++) {
+        if (strcmp(earlier->name, zone->name) == 0)
+            return true;
+        if (socket_of(zone) >= 0 && socket_of(earlier) == socket_of(zone))
+            return dies_mirror(zones->source, earlier, zone);
+    }
+    return false;
+}
+
+static void add_top_zone(const struct zones *zones, const struct zone *zone)
+{
+    if (repeats_earlier_zone(zones, zone))
+        return;
+    if (starts_with(zone->name, "psys")) {
+        add_zone(zones->source, zone, RAPL_PLATFORM, -1, NULL);
+    } else if (socket_of(zone) >= 0) {
+        int number = zones->has_dies ? -1 : socket_of(zone);
+        struct gpuwatt_device *package = add_zone(zones->source, zone, RAPL_PACKAGE, number, NULL);
+
+        if (package)
+            add_parts(zones, zone, package);
+    }
+}
+
+/* By name, so that sockets are in order; of two with one name, the mmio copy is second. */
+static int compare_zones(const void *a, const void *b)
+{
+    const struct zone *first = a;
+    const struct zone *second = b;
+    int order = strverscmp(first->name, second->name);
+
+    return order ? order : !strstr(second->folder, "mmio") - !strstr(first->folder, "mmio");
+}
+
+static void add_zones(struct zones *zones, const struct strings *folders)
+{
+    for (size_t i = 0; i < folders->count; i++) {
+        struct zone *zone = &zones->list[zones->count];
+
+        zone->folder = folders->items[i];
+        if (sysroot_text(&zones->source->root, zone->name, sizeof(zone->name), ZONES "/%s/name",
+                         zone->folder) <= 0)
+            continue;
+        zones->has_dies |= strstr(zone->name, "-die-") != NULL;
+        zones->count++;
+    }
+    qsort(zones->list, zones->count, sizeof(*zones->list), compare_zones);
+    for (size_t i = 0; i < zones->count; i++)
+        add_top_zone(zones, &zones->list[i]);
+}
+
+static void open_powercap(struct source *source)
+{
+    struct strings folders = {0};
+    struct zones zones = {.source = source};
+
+    sysroot_list(&source->root, &folders, "intel-rapl", ZONES); /* AMD's have this name too */
+    zones.list = calloc(folders.count + 1, sizeof(*zones.list));
+    if (zones.list)
+        add_zones(&zones, &folders);
+    else
+        source->out_of_memory = true;
+    free(zones.list);
+    strings_free(&folders);
+    if (source->found.count == 0)
+        source_fail(source, GPUWATT_UNSUPPORTED,
+                    "Virtual machines have none. On a real x86 machine, have an administrator run "
+                    "`modprobe intel_rapl_msr`.",
+                    "there is no RAPL zone in " ZONES);
+}
+
+const struct source_type powercap_source = {
+    .name = "powercap",
+    .open = open_powercap,
+    .read = source_read_file,
+};

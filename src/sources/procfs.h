@@ -1,0 +1,24 @@
+/* The host's totals, from the text of files in /proc. Each returns false if it finds none. */
+#ifndef GPUWATT_SOURCES_PROCFS_H
+#define GPUWATT_SOURCES_PROCFS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct traffic {
+    uint64_t in_bytes;
+    uint64_t out_bytes;
+};
+
+/* Clock ticks spent working, from what follows "cpu" or "cpuN" on a line of /proc/stat. */
+bool procfs_busy_ticks(const char *fields, uint64_t *ticks);
+/* The next "cpuN" line from `*cursor` on, which is left at its fields. */
+bool procfs_next_core(const char **cursor, unsigned *number);
+
+/* /proc/diskstats. Partitions, RAID and other layers would repeat their disks, and are left out. */
+bool procfs_disk_traffic(const char *text, struct traffic *total);
+/* /proc/net/dev, without loopback and the interfaces that pass on another's traffic. */
+bool procfs_network_traffic(const char *text, struct traffic *total);
+
+#endif

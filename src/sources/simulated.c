@@ -1,0 +1,86 @@
+/* An invented machine, so that every command can be tried without a GPU. */
+#include "base/clock.h"
+#include "sources/registry.h"
+
+#define GIB 0x1p30
+#define RAMP_NS (4 * SECOND)
+#define RAW_PER_UNIT 1000
+
+/* A value climbs from `low` to `high` again and again. A counter's are its growth in a second. */
+struct signal {
+    enum metric metric;
+    double low;
+    double high;
+};
+
+struct model {
+    gpuwatt_kind kind;
+    const char *name;
+    struct signal signals[10]; /* up to the first whose `high` is negative */
+};
+
+/* clang-format off */
+static const struct model models[] = {
+    {GPUWATT_KIND_GPU, "Simulated GPU", {
+        {METRIC_ENERGY, 380, 460}, {METRIC_POWER, 380, 460}, {METRIC_POWER_LIMIT, 700, 700},
+        {METRIC_UTILIZATION, 86, 98}, {METRIC_MEMORY_USED, 60 * GIB, 62 * GIB},
+        {METRIC_MEMORY_TOTAL, 80 * GIB, 80 * GIB}, {METRIC_TEMPERATURE, 64, 67},
+        {METRIC_CLOCK_GRAPHICS, 1980, 1980}, {.high = -1}}},
+    {GPUWATT_KIND_GPU, "Simulated GPU", {
+        {METRIC_ENERGY, 70, 72}, {METRIC_POWER, 70, 72}, {METRIC_POWER_LIMIT, 700, 700},
+        {METRIC_UTILIZATION, 0, 0}, {METRIC_MEMORY_USED, GIB / 2, GIB / 2},
+        {METRIC_MEMORY_TOTAL, 80 * GIB, 80 * GIB}, {METRIC_TEMPERATURE, 33, 33},
+        {METRIC_CLOCK_GRAPHICS, 345, 345}, {.high = -1}}},
+    {GPUWATT_KIND_CPU, "Simulated CPU", {
+        {METRIC_ENERGY, 78, 88}, {METRIC_POWER, 78, 88}, {.high = -1}}},
+    {GPUWATT_KIND_MEMORY, "Simulated DRAM", {
+        {METRIC_ENERGY, 14, 16}, {METRIC_POWER, 14, 16}, {.high = -1}}},
+    {GPUWATT_KIND_HOST, "Simulated host", {
+        {METRIC_UTILIZATION, 10, 14}, {METRIC_MEMORY_USED, 40 * GIB, 42 * GIB},
+        {METRIC_MEMORY_TOTAL, 512 * GIB, 512 * GIB}, {METRIC_CLOCK_CPU, 2400, 2400},
+        {.high = -1}}},
+};
+/* clang-format on */
+
+static gpuwatt_state read_simulated(struct source *source, struct gpuwatt_sensor *sensor,
+                                    int64_t *raw)
+{
+    const struct signal *signal = sensor->channel;
+    int64_t now_ns = monotonic_ns();
+    double into_ramp = to_seconds(now_ns % RAMP_NS);
+    double value = signal->low + (signal->high - signal->low) * into_ramp / to_seconds(RAMP_NS);
+
+    (void)source;
+    if (metrics[sensor->metric].type == COUNTER)
+        value = (signal->low + signal->high) / 2 * (to_seconds(now_ns) - into_ramp) +
+                (signal->low + value) / 2 * into_ramp;
+    *raw = (int64_t)(value / sensor->scale + 0.5);
+    return GPUWATT_OK;
+}
+
+static void open_simulated(struct source *source)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(models); i++) {
+        struct gpuwatt_device *device = source_add_device(source, models[i].kind, "simulated", 0);
+
+        if (!device)
+            return;
+        device_set(device, PROPERTY_NAME, "%s", models[i].name);
+        if (device->kind == GPUWATT_KIND_GPU) {
+            device->runtime_index = (int)i;
+            device_set(device, PROPERTY_UUID, "GPU-simulated-%zu", i);
+        }
+        for (const struct signal *signal = models[i].signals; signal->high >= 0; signal++) {
+            bool is_fine = ENERGY_METRICS & METRIC_BIT(signal->metric);
+
+            device_add_sensor(device, signal->metric, is_fine ? 1.0 / RAW_PER_UNIT : 1)->channel =
+                signal;
+        }
+    }
+}
+
+const struct source_type simulated_source = {
+    .name = "simulated",
+    .open = open_simulated,
+    .read = read_simulated,
+};
