@@ -35,6 +35,11 @@ void source_fail(struct source *source, gpuwatt_state state, const char *remedy,
     source->outcome.remedy = remedy;
 }
 
+bool source_is_broken(const struct gpuwatt_source *outcome)
+{
+    return outcome->state != GPUWATT_OK && outcome->state != GPUWATT_UNSUPPORTED;
+}
+
 bool source_is_new_pass(const struct source *source, uint64_t *stamp)
 {
     bool is_new = *stamp != source->pass;

@@ -52,6 +52,9 @@ struct gpuwatt_device *source_add_device(struct source *source, gpuwatt_kind kin
 void source_fail(struct source *source, gpuwatt_state state, const char *remedy, const char *reason,
                  ...) PRINTF_LIKE(4);
 
+/* It should work on this machine, and does not. */
+bool source_is_broken(const struct gpuwatt_source *outcome);
+
 /* True once a pass for each `stamp`: time to refresh the driver call that it stands for. */
 bool source_is_new_pass(const struct source *source, uint64_t *stamp);
 

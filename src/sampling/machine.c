@@ -105,17 +105,13 @@ static int keep_chosen_gpus(struct inventory *inventory, const char *list)
     return result;
 }
 
-/* "There is no GPU 0" would mislead if the reason is a driver that does not work. */
-static int blame_broken_source(const struct gpuwatt_machine *machine, int result)
+const struct gpuwatt_source *machine_blind_spot(const struct gpuwatt_machine *machine)
 {
     for (size_t i = 0; i < machine->source_count; i++) {
-        const struct gpuwatt_source *source = &machine->sources[i].outcome;
-
-        if (source->state != GPUWATT_OK && source->state != GPUWATT_UNSUPPORTED &&
-            !machine->sources[i].reader)
-            return fail(-result, "%s (%s: %s)", last_error(), source->name, source->reason);
+        if (!machine->sources[i].reader && source_is_broken(&machine->sources[i].outcome))
+            return &machine->sources[i].outcome;
     }
-    return result;
+    return NULL;
 }
 
 static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_options *options)
@@ -129,7 +125,13 @@ static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_op
         result = list_devices(machine);
     if (result == 0 && *options->gpu)
         result = keep_chosen_gpus(&machine->inventory, options->gpu);
-    return result == -ENODEV ? blame_broken_source(machine, result) : result;
+
+    const struct gpuwatt_source *broken = machine_blind_spot(machine);
+
+    /* "There is no GPU 0" alone would mislead if a driver does not work. */
+    if (result == -ENODEV && broken)
+        return fail(ENODEV, "%s (%s: %s)", last_error(), broken->name, broken->reason);
+    return result;
 }
 
 int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **opened)

@@ -24,4 +24,7 @@ struct gpuwatt_machine {
     size_t source_count;
 };
 
+/* A broken source that lists no device, and so may be hiding GPUs. NULL if there is none. */
+const struct gpuwatt_source *machine_blind_spot(const struct gpuwatt_machine *machine);
+
 #endif

@@ -1,0 +1,44 @@
+# A thin front for CMake. Plain `make` only builds; the other targets install what they lack.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+
+configure_and_build = cmake -S . -B $(BUILD) --log-level=WARNING $(1) $(CMAKE_FLAGS) && \
+                      cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
+
+.PHONY: all demo test test-all bench lint format clean
+
+all:
+	@command -v cmake > /dev/null || { echo "gpuwatt needs CMake 3.20 and a C compiler." >&2; exit 1; }
+	@$(call configure_and_build)
+
+demo:
+	@scripts/install-packages build
+	@$(call configure_and_build)
+	@scripts/demo $(BUILD)
+
+test:
+	@scripts/install-packages build test
+	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
+	@scripts/run-tests $(BUILD) "not peers"
+
+# Adds the tests that need other people's programs and libraries.
+test-all:
+	@scripts/install-packages build test peers
+	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
+	@scripts/run-tests $(BUILD) ""
+
+bench:
+	@scripts/install-packages build test
+	@$(call configure_and_build,-DGPUWATT_BENCHMARKS=ON)
+	@/usr/bin/python3 bench/run.py $(BUILD)
+
+lint:
+	@scripts/install-packages build test lint
+	@scripts/lint $(BUILD)
+
+format:
+	git ls-files '*.c' '*.h' | xargs clang-format -i
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,17 @@
+#include "cli/commands.h"
+
+#define TEXT_JSON (1 << FORMAT_TEXT | 1 << FORMAT_JSON)
+#define TEXT_JSON_CSV (TEXT_JSON | 1 << FORMAT_CSV)
+
+const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv"};
+
+const struct command commands[COMMAND_COUNT] = {
+    [COMMAND_STATUS] = {"status", command_status, "", 0, TEXT_JSON_CSV,
+                        "Show what every GPU is doing (the default command)"},
+    [COMMAND_SENSORS] = {"sensors", command_sensors, "", 0, TEXT_JSON_CSV,
+                         "List each sensor with its unit, range, source and state"},
+    [COMMAND_RUN] = {"run", command_run, "-- COMMAND...", -1, TEXT_JSON,
+                     "Run a job, record it, and say what it cost in energy"},
+    [COMMAND_REPORT] = {"report", command_report, "[PATH]", 1, TEXT_JSON,
+                        "Summarise a recorded run, or a results folder's latest"},
+};

@@ -1,0 +1,43 @@
+/* The commands. Each has a file of its own, and returns the exit status. */
+#ifndef GPUWATT_CLI_COMMANDS_H
+#define GPUWATT_CLI_COMMANDS_H
+
+#include <stdbool.h>
+
+enum command_id {
+    COMMAND_STATUS,
+    COMMAND_SENSORS,
+    COMMAND_RUN,
+    COMMAND_REPORT,
+    COMMAND_COUNT,
+};
+
+enum format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_CSV,
+    FORMAT_COUNT,
+};
+
+#define EXIT_USAGE 2
+
+struct call;
+
+struct command {
+    const char *name;
+    int (*run)(const struct call *call);
+    const char *operands; /* as the usage line shows them */
+    int most_operands;    /* -1 for a command line, where the first operand ends the flags */
+    unsigned formats;     /* a bit for each that it writes */
+    const char *summary;
+};
+
+extern const struct command commands[COMMAND_COUNT];
+extern const char *const format_names[FORMAT_COUNT];
+
+int command_status(const struct call *call);
+int command_sensors(const struct call *call);
+int command_run(const struct call *call);
+int command_report(const struct call *call);
+
+#endif

@@ -1,0 +1,72 @@
+#include "cli/help.h"
+
+#include "cli/output.h"
+
+static const struct column two_columns[] = {{""}, {""}};
+
+static void add_overview(struct document *document)
+{
+    document_add(document, BLOCK_PARAGRAPH, "Usage: gpuwatt [COMMAND] [FLAGS]");
+    document_add(document, BLOCK_PARAGRAPH, "What your GPUs are doing, and what your job cost.");
+    document_gap(document);
+    document_table(document, two_columns, 2);
+    for (size_t i = 0; i < COMMAND_COUNT; i++) {
+        document_cell(document, commands[i].name);
+        document_cell(document, commands[i].summary);
+    }
+    document_gap(document);
+    document_add(document, BLOCK_PARAGRAPH,
+                 "`gpuwatt COMMAND --help` lists a command's flags, and `gpuwatt --version` the "
+                 "version. Without a GPU, try any command with --simulate.");
+}
+
+static void add_option(const struct command *command, enum option_id id, struct document *document)
+{
+    const struct option *option = &options[id];
+    struct buffer text = {0};
+
+    if (option->letter)
+        buffer_printf(&text, "-%c, ", option->letter);
+    buffer_printf(&text, "%s--%s %s", option->letter ? "" : "    ", option->name,
+                  option->placeholder ? option->placeholder : "");
+    document_cell(document, buffer_text(&text));
+
+    buffer_truncate(&text, 0);
+    buffer_put(&text, option->help);
+    for (enum format format = 0; id == OPTION_FORMAT && format < FORMAT_COUNT; format++) {
+        if (command->formats & 1u << format)
+            buffer_printf(&text, "%s %s", format == FORMAT_TEXT ? ":" : ",", format_names[format]);
+    }
+    if (option->fallback)
+        buffer_printf(&text, " (default: %s)", option->fallback);
+    document_cell(document, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void add_command(enum command_id which, struct document *document)
+{
+    const struct command *command = &commands[which];
+
+    document_add(document, BLOCK_PARAGRAPH, "Usage: gpuwatt %s [FLAGS]%s%s", command->name,
+                 *command->operands ? " " : "", command->operands);
+    document_add(document, BLOCK_PARAGRAPH, "%s.", command->summary);
+    document_gap(document);
+    document_table(document, two_columns, 2);
+    for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
+        if (options[id].commands & 1u << which)
+            add_option(command, id, document);
+    }
+}
+
+int show_help(const struct call *call)
+{
+    struct document document = {0};
+    struct output output = standard_output();
+
+    if (call->names_command)
+        add_command(call->command, &document);
+    else
+        add_overview(&document);
+    output_document(&output, &document);
+    return output_close(&output);
+}

@@ -1,0 +1,29 @@
+/* The machine and a sample of it, for the commands that look at it. */
+#ifndef GPUWATT_CLI_PROBE_H
+#define GPUWATT_CLI_PROBE_H
+
+#include "cli/call.h"
+#include "views/status.h"
+
+struct probe {
+    struct gpuwatt_machine *machine;
+    struct gpuwatt_sample *sample;
+};
+
+/* Tells the user of a failure, and returns the exit status. */
+int probe_open(struct probe *probe, const struct call *call);
+/* The first sample, after --window if that is given. */
+struct snapshot probe_first_look(struct probe *probe, const struct call *call);
+struct snapshot probe_look(struct probe *probe);
+void probe_close(struct probe *probe);
+
+/* Adds a sentence for each source that should work here and does not. */
+void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences);
+/* Names those that have no device to show their trouble, and drivers that have stalled. */
+void warn_of_broken_sources(const struct gpuwatt_machine *machine);
+
+void close_machine(struct gpuwatt_machine *machine);
+/* Whether a thread is still inside a driver, whose exit handlers might then hang or crash. */
+bool driver_is_stuck(void);
+
+#endif

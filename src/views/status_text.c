@@ -1,0 +1,185 @@
+/* The status for people: a row for each device, then whatever needs a sentence. */
+#include <math.h>
+#include <string.h>
+
+#include "render/units.h"
+#include "views/status.h"
+
+#define GIB 0x1p30
+
+struct row {
+    const struct gpuwatt_sample *sample;
+    const struct gpuwatt_device *device;
+};
+
+static double value_of(struct row row, enum metric metric)
+{
+    double value;
+
+    sample_get(row.sample, row.device, metric, &value);
+    return value;
+}
+
+static gpuwatt_state state_of(struct row row, enum metric metric)
+{
+    double value;
+
+    return sample_get(row.sample, row.device, metric, &value);
+}
+
+static struct shown show_absence(struct row row, enum metric metric)
+{
+    gpuwatt_state state = state_of(row, metric);
+
+    if (state == GPUWATT_UNSUPPORTED)
+        return show("%s", device_sensor(row.device, metric) ? "-" : "");
+    return show("%s", gpuwatt_state_name(state));
+}
+
+/* The first of two metrics that has a value. */
+static struct shown show_either(struct row row, enum metric first, enum metric second)
+{
+    enum metric metric =
+        state_of(row, first) == GPUWATT_UNSUPPORTED && state_of(row, second) != GPUWATT_UNSUPPORTED
+            ? second
+            : first;
+
+    if (state_of(row, metric) != GPUWATT_OK)
+        return show_absence(row, metric);
+    return show("%.0f %s", value_of(row, metric), metrics[metric].unit->symbol);
+}
+
+static struct shown show_fill(double used, double total)
+{
+    if (isnan(total))
+        return show_bytes(used);
+    return show("%.1f/%.*f GiB", used / GIB, total < 99.95 * GIB, total / GIB);
+}
+
+static struct shown show_memory(struct row row)
+{
+    if (state_of(row, METRIC_MEMORY_USED) != GPUWATT_OK)
+        return show_absence(row, METRIC_MEMORY_USED);
+    return show_fill(value_of(row, METRIC_MEMORY_USED), value_of(row, METRIC_MEMORY_TOTAL));
+}
+
+static struct shown show_power(struct row row)
+{
+    double watts = value_of(row, METRIC_POWER);
+    double limit = value_of(row, METRIC_POWER_LIMIT);
+
+    if (isnan(watts))
+        return show_absence(row, METRIC_POWER);
+    if (row.device->sensors[METRIC_POWER].flags & SENSOR_ESTIMATE)
+        return show("~%s", show_watts(watts).text);
+    return limit > 0 ? show("%.0f/%.0f W", watts, limit) : show_watts(watts);
+}
+
+/* Set if it explains all of a device's readings at once. */
+static gpuwatt_state common_absence(struct row row)
+{
+    gpuwatt_state common = GPUWATT_OK;
+
+    FOR_EACH_METRIC (metric, row.device->present) {
+        gpuwatt_state state = state_of(row, metric);
+
+        if (state == GPUWATT_UNSUPPORTED)
+            continue;
+        if (state == GPUWATT_OK || (common != GPUWATT_OK && state != common))
+            return GPUWATT_OK;
+        common = state;
+    }
+    return row.device->kind == GPUWATT_KIND_GPU ? common : GPUWATT_OK;
+}
+
+static void add_row(struct row row, struct document *document)
+{
+    gpuwatt_state absence = common_absence(row);
+    const struct shown cells[] = {
+        show_either(row, METRIC_UTILIZATION, METRIC_UTILIZATION),
+        show_memory(row),
+        show_power(row),
+        show_either(row, METRIC_TEMPERATURE, METRIC_TEMPERATURE_HOTSPOT),
+        show_either(row, METRIC_FAN, METRIC_FAN_RPM),
+    };
+
+    document_cell(document, row.device->id);
+    document_cell(document, device_get(row.device, PROPERTY_NAME, ""));
+    for (size_t i = 0; i < ARRAY_LENGTH(cells); i++) {
+        const char *instead = i == 0 ? gpuwatt_state_name(absence) : "";
+
+        document_cell(document, absence == GPUWATT_OK ? cells[i].text : instead);
+    }
+}
+
+static void add_remarks(struct row row, struct document *document)
+{
+    const char *id = row.device->id;
+    double mask = value_of(row, METRIC_THROTTLE);
+    double gtt_used = value_of(row, METRIC_GTT_USED);
+    bool is_apu = row.device->covered_kinds != 0;
+
+    if (row.device->properties[PROPERTY_NOTE])
+        document_add(document, BLOCK_PARAGRAPH, "%s is %s.", id,
+                     row.device->properties[PROPERTY_NOTE]);
+    if (gtt_used >= (is_apu ? 0 : GIB))
+        document_add(document, BLOCK_PARAGRAPH, "%s also uses %s of system memory (GTT).", id,
+                     show_fill(gtt_used, value_of(row, METRIC_GTT_TOTAL)).text);
+    for (size_t i = 0; mask > 0 && i < THROTTLE_REASON_COUNT; i++) {
+        if ((uint64_t)mask & throttle_reasons[i].bit && throttle_reasons[i].culprit)
+            document_add(document, BLOCK_PARAGRAPH, "%s is held back by %s.", id,
+                         throttle_reasons[i].culprit);
+    }
+}
+
+static void put_drivers(const struct inventory *inventory, struct buffer *text)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        /* The other drivers' versions are mostly the kernel's, and say little. */
+        if (!device_is_from(device, "nvidia") || !device->properties[PROPERTY_DRIVER_VERSION])
+            continue;
+        buffer_printf(text, "  driver %s", device->properties[PROPERTY_DRIVER_VERSION]);
+        if (device->properties[PROPERTY_CUDA_VERSION])
+            buffer_printf(text, ", CUDA %s", device->properties[PROPERTY_CUDA_VERSION]);
+        return;
+    }
+}
+
+void snapshot_heading(const struct snapshot *snapshot, struct document *document)
+{
+    const struct gpuwatt_machine *machine = snapshot->sample->machine;
+    struct timestamp time = iso_timestamp(snapshot->wall_ns);
+    struct buffer drivers = {0};
+
+    put_drivers(&machine->inventory, &drivers);
+    document_add(document, BLOCK_HEADING, "%s  %.10s %.8s UTC%s%s", machine->hostname, time.text,
+                 strchr(time.text, 'T') + 1, buffer_text(&drivers),
+                 machine->is_simulated ? "  (simulated)" : "");
+    document_gap(document);
+    buffer_free(&drivers);
+}
+
+void status_document(const struct snapshot *snapshot, struct document *document)
+{
+    static const struct column columns[] = {
+        {"device"},
+        {"name", COLUMN_SHRINKS},
+        {"busy", COLUMN_RIGHT | COLUMN_OPTIONAL},
+        {"memory", COLUMN_RIGHT | COLUMN_OPTIONAL},
+        {"power", COLUMN_RIGHT | COLUMN_OPTIONAL},
+        {"temp", COLUMN_RIGHT | COLUMN_OPTIONAL},
+        {"fan", COLUMN_RIGHT | COLUMN_OPTIONAL},
+    };
+    const struct inventory *inventory = &snapshot->sample->machine->inventory;
+
+    snapshot_heading(snapshot, document);
+    if (inventory->count > 0)
+        document_table(document, columns, ARRAY_LENGTH(columns));
+    for (size_t i = 0; i < inventory->count; i++)
+        add_row((struct row){snapshot->sample, inventory->devices[i]}, document);
+    document_gap(document);
+    for (size_t i = 0; i < inventory->count; i++)
+        add_remarks((struct row){snapshot->sample, inventory->devices[i]}, document);
+}
