@@ -50,10 +50,10 @@ static void check_recording(const struct finder *finder)
             show_seconds(to_seconds(host->duration_ns)).text);
     if (host->lost_frames > 0 || host->damaged_bytes > 0)
         say(finder, warnings,
-            "the recording is damaged: %zu bytes are unreadable and %" PRIu64
-            " whole frames between the others are missing. Counters bridge such a gap; peaks "
-            "within it are lost.",
-            host->damaged_bytes, host->lost_frames);
+            "the recording is damaged: %zu bytes are unreadable, and %" PRIu64
+            " %s missing before its last whole one. Counters bridge such a gap.",
+            host->damaged_bytes, host->lost_frames,
+            host->lost_frames == 1 ? "frame is" : "frames are");
     finder->findings->is_incomplete |= !host->has_ending || host->lost_frames > 0;
 
     int64_t due = host->duration_ns / MAX(host->description.period_ns, 1);

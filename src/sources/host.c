@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/parse.h"
 #include "sources/names.h"
 #include "sources/procfs.h"
@@ -10,6 +11,8 @@
 #define CORE_CLOCK "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq"
 /* Reading every core's clock would cost more than all other sensors together. */
 #define CLOCKS_IN_MEAN 8
+/* /proc/stat moves in steps of this, so a shorter span tells nothing about load. */
+#define TICK_NS (10 * MILLISECOND)
 
 enum page_name {
     STAT,
@@ -194,6 +197,7 @@ static void add_cpu_sensors(struct source *source, struct gpuwatt_device *device
         if (source->options.per_core)
             add_core(source, device, number);
     }
+    device->sensors[METRIC_BUSY_TIME].update_ns = TICK_NS;
     device->sensors[METRIC_BUSY_TIME].scale =
         1.0 / (double)sysconf(_SC_CLK_TCK) / (double)MAX(count, 1);
     sysfile_name(&device_add_sensor(device, METRIC_CLOCK_CPU, 1e-3)->file, &source->root,

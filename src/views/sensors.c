@@ -80,31 +80,37 @@ static struct shown show_short(double value)
     return value >= 1e7 ? show("%.3g", value) : show("%.7g", value);
 }
 
+static void begin_device(const struct entry *entry, struct document *document)
+{
+    static const struct column columns[] = {
+        {"sensor"}, {"value", COLUMN_RIGHT}, {"unit"}, {"range"}, {"state"}};
+    const struct gpuwatt_device *device = entry->sensor->device;
+
+    document_gap(document);
+    document_add(document, BLOCK_HEADING, "%s  %s  (source: %s)", device->id,
+                 device_get(device, PROPERTY_NAME, gpuwatt_kind_name(device->kind)), entry->source);
+    document_table(document, columns, ARRAY_LENGTH(columns));
+}
+
 static void add_row(const struct entry *entry, void *document)
 {
-    struct buffer name = {0};
+    const struct gpuwatt_sensor *sensor = entry->sensor;
+    bool is_estimate = entry->state == GPUWATT_OK && sensor->flags & SENSOR_ESTIMATE;
 
-    buffer_printf(&name, "%s.%s", entry->sensor->device->id, entry->info->name);
-    document_cell(document, buffer_text(&name));
+    if (sensor->metric == metric_next(sensor->device->present, 0))
+        begin_device(entry, document);
+    document_cell(document, entry->info->name);
     document_cell(document, show_short(entry->value).text);
     document_cell(document, entry->info->unit->symbol);
     document_cell(
         document,
         show("%.0f..%s", entry->info->unit->lowest, show_short(entry->highest).text).text);
-    document_cell(document, entry->source);
-    document_cell(document, entry->state == GPUWATT_OK && entry->sensor->flags & SENSOR_ESTIMATE
-                                ? "estimate"
-                                : gpuwatt_state_name(entry->state));
-    buffer_free(&name);
+    document_cell(document, is_estimate ? "estimate" : gpuwatt_state_name(entry->state));
 }
 
 void sensors_document(const struct snapshot *snapshot, struct document *document)
 {
-    static const struct column columns[] = {
-        {"sensor"}, {"value", COLUMN_RIGHT}, {"unit"}, {"range"}, {"source"}, {"state"}};
-
     snapshot_heading(snapshot, document);
-    document_table(document, columns, ARRAY_LENGTH(columns));
     visit_sensors(snapshot->sample, add_row, document);
 }
 

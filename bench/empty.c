@@ -1,0 +1,5 @@
+/* The baseline for start-up time: a process that does nothing. */
+int main(void)
+{
+    return 0;
+}

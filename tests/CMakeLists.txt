@@ -1,0 +1,15 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  # The API's test sees only what users see.
+  if(name STREQUAL test_api)
+    target_link_libraries(${name} PRIVATE gpuwatt Threads::Threads m ${CMOCKA_LIBRARY})
+  else()
+    target_link_libraries(${name} PRIVATE internal ${CMOCKA_LIBRARY})
+  endif()
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

@@ -1,0 +1,99 @@
+"""Which GPUs count as the job's."""
+
+import pytest
+
+from machines import H100, L40S, amd, kfd_node, rapl
+from rig import by_id, counted, said
+
+
+@pytest.mark.parametrize(
+    ("mask", "gpus"),
+    [
+        ("3", ["gpu3"]),
+        ("7, 0", ["gpu0", "gpu7"]),
+        ("GPU-2000,GPU-50000000-aaaa-bbbb-cccc-dddddddddddd", ["gpu2", "gpu5"]),
+        ("1,-1,2", ["gpu1"]),
+        ("", []),
+        ("NoDevFiles", []),
+    ],
+)
+def test_cudas_mask(rig, mask, gpus):
+    rig.nvidia(*[H100] * 8)
+    rapl(rig, "intel-rapl:0", "package-0")
+    rig.env["CUDA_VISIBLE_DEVICES"] = mask
+    report = rig.measure("true")
+    assert counted(report) == [*gpus, "cpu0"]
+    assert report["energy_j"] == pytest.approx(sum(by_id(report)[gpu]["energy_j"] for gpu in gpus))
+    assert said(report, "other jobs may share", "notes")
+    assert not said(report, "CUDA_VISIBLE_DEVICES")
+
+
+def test_an_index_past_the_last_gpu_ends_the_list(rig):
+    rig.nvidia(H100, H100)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "1,5,0"
+    report = rig.measure("true")
+    assert counted(report) == ["gpu1"]
+    assert said(report, "'5' in CUDA_VISIBLE_DEVICES")
+
+
+def test_without_a_mask_all_are_counted_and_it_says_so(rig):
+    rig.nvidia(H100)
+    amd(rig)
+    report = rig.measure("true")
+    assert counted(report) == ["gpu0", "gpu1"]
+    assert said(report, "All GPUs were counted", "notes")
+
+
+def test_the_flag_overrides_the_mask(rig):
+    rig.nvidia(H100, H100)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert counted(rig.measure("true", flags=["--gpu", "1"])) == ["gpu1"]
+
+
+def test_a_flag_that_names_no_gpu_is_a_wrong_call(rig):
+    rig.nvidia(H100)
+    assert "no GPU '4'" in rig.call("run", "--gpu", "4", "touch", "ran", expect=2).stderr
+    assert not (rig.folder / "ran").exists()
+    assert not list(rig.folder.glob("gpuwatt-results/*"))
+
+
+def test_an_index_among_unlike_gpus_is_ambiguous(rig):
+    rig.nvidia(L40S, H100)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert said(rig.measure("true"), "ambiguous")
+    rig.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
+    assert not said(rig.measure("true"), "ambiguous")
+
+
+@pytest.mark.parametrize(
+    ("masks", "gpus"),
+    [
+        ({"ROCR": "0"}, ["gpu2"]),
+        ({"HIP": "1"}, ["gpu0"]),
+        ({"CUDA": "2"}, ["gpu1"]),
+        ({"ROCR": "2,1", "HIP": "0", "CUDA": "1"}, ["gpu1"]),
+        ({"ROCR": "GPU-0000000000000003"}, ["gpu0"]),
+    ],
+)
+def test_rocms_masks_follow_kfds_order(rig, masks, gpus):
+    for node, bus in enumerate([0x63, 0x03, 0x43], start=9):
+        amd(rig, card=node, pci=f"0000:{bus:02x}:00.0")
+        kfd_node(rig, node, bus=bus, unique_id=bus)
+    rig.env.update({f"{runtime}_VISIBLE_DEVICES": mask for runtime, mask in masks.items()})
+    assert counted(rig.measure("true")) == gpus
+
+
+def test_a_gpu_that_the_cgroup_hides_has_no_index(rig):
+    for node, bus in enumerate([0x03, 0x43]):
+        amd(rig, card=node, pci=f"0000:{bus:02x}:00.0")
+        kfd_node(rig, node, bus=bus)
+    (rig.root / "sys/class/kfd/kfd/topology/nodes/0/properties").chmod(0)
+    rig.env["ROCR_VISIBLE_DEVICES"] = "0"
+    assert counted(rig.measure("true")) == ["gpu1"]
+
+
+def test_a_cuda_job_is_not_charged_for_the_amd_gpu_beside_it(rig):
+    rig.nvidia(H100)
+    amd(rig)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert counted(rig.measure("true")) == ["gpu0"]

@@ -1,0 +1,201 @@
+"""The job must not notice that it is measured, whatever goes wrong with the measuring."""
+
+import os
+import pty
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import gwr
+from machines import H100, burn, rapl
+from rig import GPUWATT, PYTHON, by_id, said, wait_for
+
+AN_HOUR_US = 3_600_000_000
+COUNTS_SIGNALS = """
+import signal, sys
+number = int(sys.argv[1])
+signal.pthread_sigmask(signal.SIG_BLOCK, [number])
+print("ready", flush=True)
+signal.sigwait([number])
+sys.exit(7 if signal.sigtimedwait([number], 0.3) is None else 8)
+"""
+
+
+def state_of(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
+def test_arguments_and_streams_pass_through(rig):
+    job = ["sh", "-c", 'cat; printf "[%s]" "$@"; echo oops >&2', "sh", "a b", "", "--json", "--"]
+    done = rig.call("run", "--", *job, input="fed\n", stdin=None)
+    assert done.stdout == "fed\n[a b][][--json][--]"
+    assert done.stderr.startswith("oops\n")
+
+
+def test_the_job_inherits_exactly_what_we_did(rig):
+    def disturb():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+        os.close(0)
+
+    rig.nvidia(H100)
+    with open(os.devnull) as extra:
+        options = {"preexec_fn": disturb, "pass_fds": [extra.fileno()], "text": True}
+        for job in (["ls", "/proc/self/fd"], ["grep", "^Sig[BI]", "/proc/self/status"], ["env"]):
+            alone = subprocess.check_output(job, **rig.options(**options))
+            assert rig.call("run", *job, **options).stdout == alone
+
+
+def test_the_exit_status_passes_through(rig):
+    assert rig.measure("sh", "-c", "exit 3", expect=3)["exit_status"] == 3
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGSEGV, signal.SIGKILL])
+def test_a_job_that_is_killed_has_a_report_and_we_die_as_it_did(rig, number):
+    report = rig.measure("sh", "-c", f"ulimit -c 0; kill -{int(number)} $$", expect=-number)
+    assert (report["exit_status"], report["signal"]) == (128 + number, number)
+    assert report["complete"]
+
+
+def test_a_signal_to_us_ends_the_job_and_leaves_nothing_running(rig):
+    run = rig.start("run", "sh", "-c", "echo $$; exec sleep 60", start_new_session=True)
+    job = int(run.stdout.readline())
+    run.terminate()
+    assert "killed by signal 15" in run.communicate()[1]
+    assert (run.returncode, state_of(job)) == (-signal.SIGTERM, None)
+    with pytest.raises(ProcessLookupError):
+        os.killpg(run.pid, 0)
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGINT])
+def test_the_jobs_own_handler_runs(rig, number):
+    run = rig.start("run", PYTHON, "-c", COUNTS_SIGNALS, int(number))
+    run.stdout.readline()
+    run.send_signal(number)
+    run.communicate()
+    assert run.returncode == 7
+
+
+def test_ctrl_c_on_a_terminal_reaches_the_job_once(rig):
+    job = [PYTHON, "-c", "import os; assert os.isatty(0) and os.isatty(1)" + COUNTS_SIGNALS, "2"]
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.chdir(rig.folder)
+        os.execve(GPUWATT, [GPUWATT, "run", *job], rig.env)
+    assert b"ready" in os.read(terminal, 100)
+    os.write(terminal, b"\x03")
+    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 7
+    os.close(terminal)
+
+
+def test_stopping_and_continuing_applies_to_both(rig):
+    job = ["sh", "-c", "echo $$; exec cat"]
+    run = rig.start("run", *job, stdin=subprocess.PIPE, preexec_fn=os.setpgrp)
+    pid = int(run.stdout.readline())
+    run.send_signal(signal.SIGTSTP)
+    wait_for(lambda: state_of(pid) == state_of(run.pid) == "T")
+    run.send_signal(signal.SIGCONT)
+    assert run.communicate("on\n", timeout=20)[0] == "on\n"
+
+
+def test_a_job_that_cannot_start_exits_as_with_env(rig):
+    (rig.folder / "data").write_text("")
+    assert "no-such-job" in rig.call("run", "no-such-job", expect=127).stderr
+    assert "Permission denied" in rig.call("run", "./data", expect=126).stderr
+    assert not list(rig.results.iterdir())
+
+
+def test_after_sigkill_the_job_goes_on_and_frames_are_under_a_second_apart(rig):
+    rig.nvidia(H100)
+    run = rig.start("run", "sh", "-c", "echo $$; exec sleep 60")
+    job = int(run.stdout.readline())
+    wait_for(lambda: len(list(gwr.frames(rig.recording().read_bytes()))) >= 3)
+    run.kill()
+    run.wait()
+    assert state_of(job) in ("R", "S")
+    os.kill(job, signal.SIGKILL)
+    run.communicate()
+
+    report = rig.json("report")
+    assert (report["complete"], report["exit_status"]) == (False, None)
+    assert said(report, "has no end")
+    assert by_id(report)["gpu0"]["energy_j"] > 69.85
+    # A frame is written at most 0.9 s after the last, so the first holds at most 9 ticks.
+    first_two = list(gwr.frames(rig.recording().read_bytes()))[:2]
+    series = gwr.decode(b"".join(gwr.frame(kind, 0, payload) for kind, payload in first_two))
+    assert all(seconds < 1 for seconds, _ in series["gpu0.energy_j"])
+
+
+@pytest.mark.parametrize("function", ["nvmlDeviceGetPowerUsage", "nvmlShutdown"])
+def test_a_hung_driver_stalls_only_its_own_source(rig, function):
+    is_mid_run = function != "nvmlShutdown"
+    rig.nvidia(H100, library={f"delay.{function}": f"{AN_HOUR_US} {int(is_mid_run)}"})
+    package = rapl(rig, "intel-rapl:0", "package-0")
+    report = rig.measure(*burn((0.5, 100), counters={package: 1}))
+    assert by_id(report)["cpu0"]["energy_j"] == pytest.approx(50)
+    assert len(gwr.decode(rig.recording().read_bytes())["cpu0.energy_j"]) > 2
+    assert said(report, "nvml: a driver call hung") == is_mid_run
+    assert report["complete"] != is_mid_run
+
+
+def test_a_driver_that_hangs_while_starting_is_given_up_on(rig):
+    rig.nvidia(H100, library={"delay.nvmlInit_v2": AN_HOUR_US})
+    rapl(rig, "intel-rapl:0", "package-0")
+    report = rig.measure("true", flags=["--driver-timeout", "50ms"])
+    assert said(report, "did not answer within 50 ms")
+    assert list(by_id(report)) == ["cpu0"]
+
+
+def test_status_gives_what_came_before_a_hang(rig):
+    rig.nvidia(H100, {**H100, "delay.nvmlDeviceGetFanSpeed": AN_HOUR_US})
+    rapl(rig, "intel-rapl:0", "package-0")
+    devices = rig.devices()
+    assert devices["gpu0"]["metrics"]["power_w"] == 69.85
+    assert devices["gpu1"]["missing"]["fan_pct"] == "failed"
+    assert devices["cpu0"]["metrics"]["energy_j"] == 5000
+
+
+def test_quitting_during_a_slow_call(rig):
+    rig.nvidia({**H100, "delay.nvmlDeviceGetPowerUsage": f"{AN_HOUR_US} 1"})
+    stream = rig.start("status", "--interval", "1ms")
+    wait_for(lambda: rig.log.exists() and len(rig.calls("nvmlDeviceGetPowerUsage")) == 2)
+    stream.terminate()
+    stream.communicate(timeout=20)
+    assert stream.returncode == -signal.SIGTERM
+
+
+def test_on_a_full_disk_the_job_goes_on_and_the_user_is_told(rig):
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    rig.nvidia(H100)
+    done = rig.call("run", "sh", "-c", "echo ran; exit 3", expect=3, preexec_fn=limit_files)
+    assert done.stdout == "ran\n"
+    assert "cannot write the recording" in done.stderr
+    assert "kWh" in done.stderr
+    assert not rig.call("run", "--strict", "echo", "ran", expect=125, preexec_fn=limit_files).stdout
+
+
+def test_a_read_only_folder_costs_only_the_recording(rig):
+    rig.nvidia(H100)
+    rig.results.mkdir(mode=0o555)
+    done = rig.call("run", "echo", "ran")
+    assert done.stdout == "ran\n"
+    assert "cannot record in gpuwatt-results: Permission denied" in done.stderr
+    assert not rig.call("run", "--strict", "echo", "ran", expect=125).stdout
+
+
+def test_strict_refuses_a_machine_that_cannot_measure(rig):
+    done = rig.call("run", "--strict", "echo", "ran", expect=125)
+    assert (done.stdout, "no energy can be measured" in done.stderr) == ("", True)
+
+
+def test_a_wrong_root_does_not_stop_the_job(rig):
+    done = rig.call("run", "--sysroot", "nowhere", "echo", "ran")
+    assert (done.stdout, "runs unmeasured" in done.stderr) == ("ran\n", True)

@@ -1,0 +1,43 @@
+"""Real machines' /sys trees, and what the vendors' tools read from them."""
+
+import subprocess
+
+import pytest
+
+from machines import amd
+from rig import GPUWATT, PYTHON, by_id, counted
+
+CAPTURES = ["r7-240", "rx580", "vega56", "rx6900xt", "rx7800xt", "rx9070", "phoenix", "strixpoint"]
+
+
+def unpack(shared, name, folder):
+    subprocess.run(["tar", "xzf", shared / f"corpus/{name}.tar.gz", "-C", folder], check=True)
+
+
+def test_status_agrees_with_the_vendors_tools(shared, rig):
+    check = [PYTHON, shared / "tools/check-status", GPUWATT, *CAPTURES]
+    done = subprocess.run(check, **rig.options(capture_output=True, text=True, preexec_fn=None))
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_rocr_index_0_is_kfds_first_gpu(shared, rig):
+    unpack(shared, "sysfs/mi210x8-kfd", rig.root)
+    rig.env["ROCR_VISIBLE_DEVICES"] = "0"
+    report = rig.measure("true")
+    assert [by_id(report)[name]["pci"] for name in counted(report)] == ["0000:63:00.0"]
+
+
+def test_a_powercap_zone_with_a_hexadecimal_number(shared, rig):
+    unpack(shared, "energy/powercap-procfs", rig.root)
+    assert list(rig.devices()) == ["cpu0", "cpu0.cores", "cpu10"]
+
+
+@pytest.mark.parametrize(
+    ("blob", "has_power"), [("dgpu-v1.3", True), ("apu-v2.2", True), ("invalid", False)]
+)
+def test_real_tables(shared, rig, blob, has_power):
+    unpack(shared, "sysfs/gpu-metrics-blobs", rig.folder)
+    [table] = rig.folder.rglob(f"{blob}.bin")
+    amd(rig, hwmon={"power1_average": None}, files={"gpu_metrics": table.read_bytes()})
+    watts = rig.devices()["gpu0"]["metrics"]["power_w"]
+    assert 1 < watts < 400 if has_power else watts is None

@@ -1,0 +1,26 @@
+# Stand-ins for vendors' libraries. Each lies in a folder of its own under the real one's name, so
+# that LD_LIBRARY_PATH finds it as it would find the real one.
+function(add_fake name)
+  cmake_parse_arguments(PARSE_ARGV 1 FAKE "" "FILE;SOVERSION;EXPORTS" "SOURCES;WITHOUT")
+  set(exports ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  list(JOIN FAKE_WITHOUT "; " hidden)
+  if(hidden)
+    string(APPEND hidden ";")
+  endif()
+  file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${FAKE_EXPORTS}; local: ${hidden} *; };\n")
+
+  add_library(${name} SHARED script.c ${FAKE_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_compile_options(${name} PRIVATE -Wno-missing-prototypes)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${exports})
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${FAKE_FILE} SOVERSION ${FAKE_SOVERSION}
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fakes/${name}
+                        LINK_DEPENDS ${exports})
+endfunction()
+
+set(nvml FILE nvidia-ml SOVERSION 1 EXPORTS "nvml*" SOURCES nvml.c)
+add_fake(nvml ${nvml})
+add_fake(nvml-old ${nvml} WITHOUT nvmlDeviceGetMemoryInfo_v2 nvmlDeviceGetTemperatureV
+         nvmlDeviceGetCurrentClocksEventReasons nvmlDeviceGetTotalEnergyConsumption
+         nvmlDeviceGetFieldValues nvmlDeviceGetArchitecture)
+add_fake(nvml-hollow ${nvml} WITHOUT nvmlInit_v2)

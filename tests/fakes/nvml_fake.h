@@ -1,0 +1,12 @@
+/* What the files of the test NVML share. A device's handle is its section of the script. */
+#ifndef GPUWATT_TESTS_FAKES_NVML_FAKE_H
+#define GPUWATT_TESTS_FAKES_NVML_FAKE_H
+
+#include "script.h"
+#include "sources/nvml/nvml_api.h"
+
+/* script_call(), once the library has been started. */
+int fake_enter(struct section *section, const char *function);
+int fake_unsigned(struct section *section, const char *function, const char *key, unsigned *value);
+
+#endif
