@@ -34,6 +34,8 @@ typedef struct gpuwatt_source gpuwatt_source;
 typedef struct gpuwatt_device gpuwatt_device;
 typedef struct gpuwatt_sensor gpuwatt_sensor;
 typedef struct gpuwatt_sample gpuwatt_sample;
+typedef struct gpuwatt_process gpuwatt_process;
+typedef struct gpuwatt_monitor gpuwatt_monitor;
 
 /* Whether there is a value, and if not, why. */
 typedef enum gpuwatt_state {
@@ -166,6 +168,62 @@ int64_t gpuwatt_sample_time_ns(const gpuwatt_sample *sample);
 /* Gives the value in the sensor's unit, or NaN. A NULL sensor is GPUWATT_UNSUPPORTED. */
 gpuwatt_state gpuwatt_sample_value(const gpuwatt_sample *sample, const gpuwatt_sensor *sensor,
                                    double *value);
+
+/* ---- Processes. They last until their sample's next update. ---- */
+
+/* Whether later updates also list the processes of each GPU and partition. At first they do not. */
+void gpuwatt_sample_list_processes(gpuwatt_sample *sample, bool enable);
+/* Whether the device's list is known. A partition's processes are not also listed on its GPU. */
+gpuwatt_state gpuwatt_sample_process_state(const gpuwatt_sample *sample,
+                                           const gpuwatt_device *device);
+const gpuwatt_process *gpuwatt_sample_process(const gpuwatt_sample *sample,
+                                              const gpuwatt_device *device, size_t index);
+
+int gpuwatt_process_pid(const gpuwatt_process *process);
+/* "user", "command", "slurm_job", "container", or "note": why it has no name. NULL if unknown. */
+const char *gpuwatt_process_property(const gpuwatt_process *process, const char *key);
+/* Its command line, of which the first 4 KiB are kept. */
+const char *gpuwatt_process_argument(const gpuwatt_process *process, size_t index);
+/* "memory_bytes", "gtt_bytes", "utilization_pct", "cpu_pct" or "resident_bytes". */
+gpuwatt_state gpuwatt_process_value(const gpuwatt_process *process, const char *key, double *value);
+
+/* ---- Monitors: sampling in the background, with running statistics in constant memory. ---- */
+
+typedef enum gpuwatt_statistic {
+    GPUWATT_COUNT = 0, /* of readings that had a value; the others leave no trace */
+    GPUWATT_MEAN = 1,
+    GPUWATT_DEVIATION = 2, /* the standard deviation of a sample; it needs two readings */
+    GPUWATT_MINIMUM = 3,
+    GPUWATT_MAXIMUM = 4,
+} gpuwatt_statistic;
+
+/* Runs on the monitor's thread. The sample is valid until it returns. */
+typedef void gpuwatt_callback(const gpuwatt_sample *sample, void *context);
+
+/* A stopped monitor with a period of 100 ms. NULL without memory. */
+gpuwatt_monitor *gpuwatt_monitor_new(gpuwatt_machine *machine);
+/* Stops it first. Not from its callback. */
+void gpuwatt_monitor_free(gpuwatt_monitor *monitor);
+
+/* These give -EBUSY while it runs. The shortest period is 1 ms. */
+int gpuwatt_monitor_set_period_ns(gpuwatt_monitor *monitor, int64_t period_ns);
+/* The first samples after a start reach neither the statistics nor the callback. */
+int gpuwatt_monitor_set_warmup(gpuwatt_monitor *monitor, uint64_t samples);
+int gpuwatt_monitor_set_callback(gpuwatt_monitor *monitor, gpuwatt_callback *callback,
+                                 void *context);
+
+/* Clears the statistics, and samples now and at every whole period from now. */
+int gpuwatt_monitor_start(gpuwatt_monitor *monitor);
+/* No callback runs once this has returned. -EDEADLK from the callback itself. */
+int gpuwatt_monitor_stop(gpuwatt_monitor *monitor);
+
+/* Any thread may call these three at any time, the callback too. */
+uint64_t gpuwatt_monitor_samples(gpuwatt_monitor *monitor);
+/* Periods that passed without a sample, because a driver or the callback was slow. */
+uint64_t gpuwatt_monitor_missed(gpuwatt_monitor *monitor);
+/* NaN until there are enough readings. */
+double gpuwatt_monitor_statistic(gpuwatt_monitor *monitor, const gpuwatt_sensor *sensor,
+                                 gpuwatt_statistic statistic);
 
 #pragma GCC visibility pop
 

@@ -47,6 +47,6 @@ void strings_free(struct strings *list);
  */
 void *array_push(void *array_address, size_t *count, size_t item_size);
 #define ARRAY_PUSH(array, count) \
-    ((__typeof__(array))array_push(&(array), &(count), sizeof *(array)))
+    ((__typeof__(array))array_push(&(array), &(count), sizeof(__typeof__(*(array)))))
 
 #endif

@@ -8,7 +8,7 @@
 
 static _Thread_local char message[1024];
 
-int fail(int code, const char *format, ...)
+int keep_failure(int code, const char *format, ...)
 {
     char text[sizeof(message)];
     va_list arguments;
@@ -18,11 +18,6 @@ int fail(int code, const char *format, ...)
     va_end(arguments);
     memcpy(message, text, strlen(text) + 1);
     return -code;
-}
-
-int fail_no_memory(void)
-{
-    return fail(ENOMEM, "out of memory");
 }
 
 const char *last_error(void)

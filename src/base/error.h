@@ -2,11 +2,21 @@
 #ifndef GPUWATT_BASE_ERROR_H
 #define GPUWATT_BASE_ERROR_H
 
+#include <errno.h>
+
 #include "base/macros.h"
 
 /* Keeps the sentence and returns -code. The arguments may include last_error(). */
-int fail(int code, const char *format, ...) PRINTF_LIKE(2);
-int fail_no_memory(void);
+#define fail(...) known_negative(keep_failure(__VA_ARGS__))
+#define fail_no_memory() fail(ENOMEM, "out of memory")
+
+int keep_failure(int code, const char *format, ...) PRINTF_LIKE(2);
+
+/* Lets compilers and analysers see that a failure is never taken for success. */
+static inline int known_negative(int result)
+{
+    return result < 0 ? result : -EINVAL;
+}
 
 const char *last_error(void);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -24,10 +25,17 @@
         va_end(arguments);                                            \
     } while (0)
 
+static void (*file_observer)(const char *path);
+
+void sysroot_observe(void (*observer)(const char *path))
+{
+    file_observer = observer;
+}
+
 int sysroot_open(struct sysroot *root, const char *directory)
 {
     *root = (struct sysroot){.fd = AT_FDCWD, .is_live = !directory};
-    if (root->is_live)
+    if (!directory)
         return 0;
     root->fd = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
     if (root->fd < 0)
@@ -50,6 +58,9 @@ static const char *under_root(const struct sysroot *root, const char *path)
 /* O_NONBLOCK: a pipe where a sensor should be must fail to read, not hang the open. */
 static int open_path(const struct sysroot *root, const char *path, int flags)
 {
+    if (file_observer && !(flags & O_DIRECTORY))
+        file_observer(path);
+
     int fd = openat(root->fd, under_root(root, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK | flags);
 
     return fd < 0 ? -errno : fd;
@@ -88,6 +99,8 @@ bool sysroot_exists(const struct sysroot *root, const char *path, ...)
 {
     EXPAND_PATH(expanded, path);
 
+    if (file_observer)
+        file_observer(expanded);
     return faccessat(root->fd, under_root(root, expanded), F_OK, 0) == 0;
 }
 
@@ -213,4 +226,51 @@ void sysfile_close(struct sysfile *file)
         close(file->fd);
     free(file->path);
     *file = (struct sysfile){0};
+}
+
+int number_folder_open(struct number_folder *folder, const struct sysroot *root, const char *path,
+                       ...)
+{
+    EXPAND_PATH(expanded, path);
+
+    folder->fd = open_path(root, expanded, O_DIRECTORY);
+    folder->offset = folder->length = 0;
+    return MIN(folder->fd, 0);
+}
+
+bool number_folder_next(struct number_folder *folder, unsigned *number)
+{
+    do {
+        if (folder->offset == folder->length) {
+            long length =
+                syscall(SYS_getdents64, folder->fd, folder->entries, sizeof(folder->entries));
+
+            if (length <= 0)
+                return false;
+            folder->offset = 0;
+            folder->length = (size_t)length;
+        }
+
+        const char *entry = folder->entries + folder->offset;
+        unsigned short size;
+
+        memcpy(&size, entry + offsetof(struct dirent64, d_reclen), sizeof(size));
+        folder->name = entry + offsetof(struct dirent64, d_name);
+        folder->offset += size;
+    } while (!parse_numbered(folder->name, "", number));
+    return true;
+}
+
+bool number_folder_links_to(const struct number_folder *folder, const char *prefix)
+{
+    char target[32] = "";
+
+    return readlinkat(folder->fd, folder->name, target, sizeof(target) - 1) > 0 &&
+           starts_with(target, prefix);
+}
+
+void number_folder_close(struct number_folder *folder)
+{
+    if (folder->fd >= 0)
+        close(folder->fd);
 }

@@ -55,4 +55,27 @@ int sysfile_read_all(struct sysfile *file, struct buffer *text);
 int sysfile_int(struct sysfile *file, int64_t *value);
 void sysfile_close(struct sysfile *file);
 
+/* A folder whose entries are numbers, as in /proc. Made for speed: it allocates nothing. */
+struct number_folder {
+    int fd;
+    size_t offset;
+    size_t length;
+    const char *name; /* of the current entry */
+    _Alignas(8) char entries[8192];
+};
+
+int number_folder_open(struct number_folder *folder, const struct sysroot *root, const char *path,
+                       ...) PRINTF_LIKE(3);
+/* False at the end. */
+bool number_folder_next(struct number_folder *folder, unsigned *number);
+/* Whether the current entry is a link to something that starts with `prefix`. */
+bool number_folder_links_to(const struct number_folder *folder, const char *prefix);
+void number_folder_close(struct number_folder *folder);
+
+/*
+ * From now on, tells `observer` of each file that any thread opens or looks for. Call it before
+ * threads start.
+ */
+void sysroot_observe(void (*observer)(const char *path));
+
 #endif

@@ -24,7 +24,7 @@ static void put_name_part(struct buffer *path, const char *text)
         bool is_tame =
             (lower >= 'a' && lower <= 'z') || is_digit(text[i]) || (i > 0 && strchr("-.", text[i]));
 
-        buffer_put_char(path, is_tame ? text[i] : '_');
+        buffer_append(path, is_tame ? text + i : "_", 1);
     }
 }
 

@@ -71,7 +71,7 @@ void device_free(struct gpuwatt_device *device)
 {
     if (!device)
         return;
-    FOR_EACH_METRIC (metric, device->present)
+    FOR_EACH_METRIC (metric, ALL_METRICS)
         sysfile_close(&device->sensors[metric].file);
     for (size_t i = 0; i < PROPERTY_COUNT; i++)
         free(device->properties[i]);
@@ -108,6 +108,11 @@ bool device_is_from(const struct gpuwatt_device *device, const char *vendor)
 const struct gpuwatt_device *device_card(const struct gpuwatt_device *device)
 {
     return device->kind == GPUWATT_KIND_PARTITION && device->parent ? device->parent : device;
+}
+
+bool is_gpu_or_partition(const struct gpuwatt_device *device)
+{
+    return device->kind == GPUWATT_KIND_GPU || device->kind == GPUWATT_KIND_PARTITION;
 }
 
 double device_believable_watts(const struct gpuwatt_device *device)
@@ -207,6 +212,15 @@ size_t inventory_count_kind(const struct inventory *inventory, gpuwatt_kind kind
     for (size_t i = 0; i < inventory->count; i++)
         count += inventory->devices[i]->kind == kind;
     return count;
+}
+
+bool inventory_has_parts(const struct inventory *inventory, const struct gpuwatt_device *device)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        if (inventory->devices[i]->parent == device)
+            return true;
+    }
+    return false;
 }
 
 void inventory_destroy(struct inventory *inventory)

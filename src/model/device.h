@@ -50,6 +50,9 @@ extern const char *const property_names[PROPERTY_COUNT];
 
 #define KIND_BIT(kind) (1u << (kind))
 #define KIND_COUNT (GPUWATT_KIND_NODE + 1)
+#define NODE_COVERS                                                                             \
+    ((KIND_BIT(KIND_COUNT) - 1) & ~KIND_BIT(GPUWATT_KIND_NODE) & ~KIND_BIT(GPUWATT_KIND_HOST) & \
+     ~KIND_BIT(GPUWATT_KIND_CORE) & ~KIND_BIT(GPUWATT_KIND_RAIL))
 
 struct gpuwatt_device {
     char id[32];
@@ -66,7 +69,7 @@ struct gpuwatt_device {
     unsigned covered_kinds;
 
     metric_set present;
-    metric_set readable; /* those of `present` that its source reads */
+    metric_set readable; /* what its source reads: not all of `present`, but all that it needs */
     struct gpuwatt_sensor sensors[METRIC_COUNT];
 
     void *handle; /* for the source; a heap block that is freed with the device */
@@ -85,6 +88,7 @@ const char *device_get(const struct gpuwatt_device *device, enum property proper
 bool device_is_from(const struct gpuwatt_device *device, const char *vendor);
 /* The GPU that holds a partition; any other device is its own card. */
 const struct gpuwatt_device *device_card(const struct gpuwatt_device *device);
+bool is_gpu_or_partition(const struct gpuwatt_device *device);
 /* More than the device can draw. It tells a counter's wrap from its reset. */
 double device_believable_watts(const struct gpuwatt_device *device);
 
@@ -111,6 +115,7 @@ struct inventory {
 int inventory_add(struct inventory *inventory, struct gpuwatt_device *device);
 struct gpuwatt_device *inventory_find(const struct inventory *inventory, const char *id);
 size_t inventory_count_kind(const struct inventory *inventory, gpuwatt_kind kind);
+bool inventory_has_parts(const struct inventory *inventory, const struct gpuwatt_device *device);
 /* Frees the list and its devices. */
 void inventory_destroy(struct inventory *inventory);
 

@@ -9,6 +9,9 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/parse.h"
+#include "model/filter.h"
+
+#define MOST_CPU_WATTS 5000
 
 static int set_text(void *field, const char *value)
 {
@@ -28,6 +31,25 @@ static int set_duration(void *field, const char *value)
     return parse_duration(value, field);
 }
 
+static int set_patterns(void *field, const char *value)
+{
+    return filter_check(value) < 0 ? -EINVAL : set_text(field, value);
+}
+
+static int set_cpu_watts(void *field, const char *value)
+{
+    const char *rest = value;
+    struct cpu_watts watts;
+
+    if (!scan_decimal(&rest, &watts.idle) || !scan_prefix(&rest, ":") ||
+        !parse_decimal(rest, &watts.full))
+        return fail(EINVAL, "'%s' is not IDLE:FULL in watts, such as 40:220", value);
+    if (watts.idle < 0 || watts.full < watts.idle || watts.full <= 0 || watts.full > MOST_CPU_WATTS)
+        return fail(EINVAL, "'%s' must have 0 <= IDLE <= FULL <= %d", value, MOST_CPU_WATTS);
+    *(struct cpu_watts *)field = watts;
+    return 0;
+}
+
 #define FIELD(member) offsetof(struct gpuwatt_options, member)
 
 static const struct {
@@ -38,6 +60,12 @@ static const struct {
     {"sysroot", set_text, FIELD(sysroot)},
     {"nvml-library", set_text, FIELD(nvml_library)},
     {"gpu", set_text, FIELD(gpu)},
+    {"amdsmi-library", set_text, FIELD(amdsmi_library)},
+    {"rocmsmi-library", set_text, FIELD(rocmsmi_library)},
+    {"sources", set_text, FIELD(sources)},
+    {"include", set_patterns, FIELD(include)},
+    {"exclude", set_patterns, FIELD(exclude)},
+    {"cpu-watts", set_cpu_watts, FIELD(cpu_watts)},
     {"simulate", set_switch, FIELD(simulate)},
     {"per-core", set_switch, FIELD(per_core)},
     {"driver-timeout", set_duration, FIELD(driver_timeout_ns)},

@@ -9,11 +9,23 @@
 
 #define OPTION_TEXT_SIZE 1024
 
+/* What all CPUs together draw. `full` is 0 unless an estimate was asked for. */
+struct cpu_watts {
+    double idle;
+    double full;
+};
+
 /* An empty text is unset. */
 struct gpuwatt_options {
     char sysroot[OPTION_TEXT_SIZE];
     char nvml_library[OPTION_TEXT_SIZE];
     char gpu[OPTION_TEXT_SIZE];
+    char amdsmi_library[OPTION_TEXT_SIZE];
+    char rocmsmi_library[OPTION_TEXT_SIZE];
+    char sources[OPTION_TEXT_SIZE];
+    char include[OPTION_TEXT_SIZE];
+    char exclude[OPTION_TEXT_SIZE];
+    struct cpu_watts cpu_watts;
     bool simulate;
     bool per_core;
     int64_t driver_timeout_ns;

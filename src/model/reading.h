@@ -10,6 +10,7 @@ struct reading {
     int64_t raw; /* meaningful only when the state is GPUWATT_OK */
     int64_t time_ns;
     gpuwatt_state state;
+    int32_t cost_ns; /* how long the driver took; not recorded */
 };
 
 /* The state that a system call's result (0 or a negative errno value) stands for. */

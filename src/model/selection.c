@@ -10,11 +10,6 @@
 /* A shorter start of a UUID would match by accident. */
 #define SHORTEST_UUID_PREFIX 5
 
-static bool can_be_chosen(const struct gpuwatt_device *device)
-{
-    return device->kind == GPUWATT_KIND_GPU || device->kind == GPUWATT_KIND_PARTITION;
-}
-
 /* The "0.1" of "gpu0.1" or of "0.1". NULL if the item is no id. */
 static const char *id_numbers(const char *item)
 {
@@ -57,7 +52,7 @@ int selection_find(const struct inventory *inventory, const char *item,
     for (size_t i = 0; i < inventory->count; i++) {
         struct gpuwatt_device *device = inventory->devices[i];
 
-        if (!can_be_chosen(device) || !is_named(device, item))
+        if (!is_gpu_or_partition(device) || !is_named(device, item))
             continue;
         if (*found && device->parent != *found)
             return fail(ENOTUNIQ, "'%s' fits both %s and %s", item, (*found)->id, device->id);

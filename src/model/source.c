@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/library.h"
 
@@ -35,9 +36,23 @@ void source_fail(struct source *source, gpuwatt_state state, const char *remedy,
     source->outcome.remedy = remedy;
 }
 
+void source_check_access(struct source *source, struct sysfile *file, const char *remedy)
+{
+    if (state_of_errno(sysfile_open(file)) == GPUWATT_DENIED)
+        source_fail(source, GPUWATT_DENIED, remedy, "this user may not read %s", file->path);
+}
+
 bool source_is_broken(const struct gpuwatt_source *outcome)
 {
     return outcome->state != GPUWATT_OK && outcome->state != GPUWATT_UNSUPPORTED;
+}
+
+int64_t source_note_progress(struct source *source)
+{
+    int64_t now_ns = monotonic_ns();
+
+    atomic_store_explicit(&source->last_progress_ns, now_ns, memory_order_relaxed);
+    return now_ns;
 }
 
 bool source_is_new_pass(const struct source *source, uint64_t *stamp)

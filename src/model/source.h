@@ -2,6 +2,7 @@
 #ifndef GPUWATT_MODEL_SOURCE_H
 #define GPUWATT_MODEL_SOURCE_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,6 +10,7 @@
 #include "base/sysroot.h"
 #include "model/device.h"
 #include "model/options.h"
+#include "model/process.h"
 #include "model/reading.h"
 
 /* How opening a source went. */
@@ -27,12 +29,26 @@ struct source {
     void *state;            /* type->state_size zeroed bytes */
     /* Counts rounds of reading, from 1, so that sensors can share one driver call a round. */
     uint64_t pass;
+    _Atomic int64_t last_progress_ns; /* when the driver call in progress began */
     bool out_of_memory;
+};
+
+/* Sources of one role reach the same hardware, so only the first of them that works is used. */
+enum source_role {
+    NVIDIA_GPUS,
+    AMD_GPUS,
+    INTEL_GPUS,
+    CPU_ENERGY,
+    NODE_ENERGY,
+    HOST_LOAD,
+    ROLE_COUNT,
 };
 
 /* One thread at a time calls these, so a source needs no lock. */
 struct source_type {
     const char *name;
+    const char *summary;
+    enum source_role role;
     /* Its calls enter a GPU driver or firmware, so it gets a thread of its own. */
     bool may_hang;
     size_t state_size;
@@ -40,6 +56,9 @@ struct source_type {
     /* Adds devices and sensors, or explains through source_fail() why there are none. */
     void (*open)(struct source *source);
     gpuwatt_state (*read)(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw);
+    /* Optional. Adds the processes of one of its GPUs or partitions. */
+    gpuwatt_state (*list_processes)(struct source *source, struct gpuwatt_device *device,
+                                    struct process_list *list);
     /* Optional. Follows every open(), however that went. */
     void (*close)(struct source *source);
 };
@@ -52,8 +71,14 @@ struct gpuwatt_device *source_add_device(struct source *source, gpuwatt_kind kin
 void source_fail(struct source *source, gpuwatt_state state, const char *remedy, const char *reason,
                  ...) PRINTF_LIKE(4);
 
+/* Opens the file now, and fails the source as denied if this user may not. */
+void source_check_access(struct source *source, struct sysfile *file, const char *remedy);
+
 /* It should work on this machine, and does not. */
 bool source_is_broken(const struct gpuwatt_source *outcome);
+
+/* Long work calls this, so as not to be taken for a hung driver. Returns the time. */
+int64_t source_note_progress(struct source *source);
 
 /* True once a pass for each `stamp`: time to refresh the driver call that it stands for. */
 bool source_is_new_pass(const struct source *source, uint64_t *stamp);

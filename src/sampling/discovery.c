@@ -1,19 +1,80 @@
 #include "sampling/discovery.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 #include "base/error.h"
+#include "base/parse.h"
+#include "base/text.h"
+
+struct discovery {
+    struct gpuwatt_machine *machine;
+    const struct gpuwatt_options *options;
+    struct machine_source *holders[ROLE_COUNT]; /* whose devices stand for each role so far */
+};
+
+/* "cray" also means "cray-cpu". */
+static bool goes_by(const struct source_type *type, const char *name)
+{
+    size_t length = strlen(name);
+
+    return strncasecmp(type->name, name, length) == 0 &&
+           (type->name[length] == '\0' || type->name[length] == '-');
+}
+
+int check_source_names(const char *list)
+{
+    char name[64];
+
+    while (next_item(&list, name, sizeof(name))) {
+        struct suggestion suggestion = {.typed = name};
+        bool is_known = false;
+
+        for (size_t i = 0; i < source_type_count; i++) {
+            is_known |= goes_by(source_types[i], name);
+            suggestion_offer(&suggestion, source_types[i]->name);
+        }
+        if (!is_known && suggestion.best)
+            return fail(EINVAL, "there is no source '%s'. Did you mean %s?", name, suggestion.best);
+        if (!is_known)
+            return fail(EINVAL, "there is no source '%s'; `gpuwatt doctor` lists them", name);
+    }
+    return 0;
+}
+
+static bool is_allowed(const struct source_type *type, const struct gpuwatt_options *options)
+{
+    const char *list = options->sources;
+    char name[64];
+
+    while (!options->simulate && next_item(&list, name, sizeof(name))) {
+        if (goes_by(type, name))
+            return true;
+    }
+    return options->simulate || !*options->sources;
+}
 
 static void dismiss(struct gpuwatt_machine *machine, struct machine_source *entry)
 {
-    machine->has_abandoned_thread |= reader_close(entry->reader) < 0;
+    if (entry->reader)
+        machine->has_abandoned_thread |= reader_close(entry->reader) < 0;
     entry->reader = NULL;
     entry->source = NULL;
 }
 
-static int finish_opening(struct gpuwatt_machine *machine, struct machine_source *entry,
-                          int64_t began_ns, int64_t timeout_ns)
+static void pass_over(struct machine_source *entry, const char *why, const char *name)
 {
+    entry->is_needless = true;
+    entry->outcome.state = GPUWATT_UNSUPPORTED;
+    snprintf(entry->outcome.reason, sizeof(entry->outcome.reason), "%s %s", why, name);
+}
+
+static int finish_opening(struct discovery *discovery, struct machine_source *entry,
+                          int64_t began_ns)
+{
+    int64_t timeout_ns = discovery->options->driver_timeout_ns;
+
     entry->source = reader_await_open(entry->reader, began_ns + timeout_ns);
     if (!entry->source) {
         entry->outcome.state = GPUWATT_FAILED;
@@ -26,25 +87,86 @@ static int finish_opening(struct gpuwatt_machine *machine, struct machine_source
         entry->outcome = entry->source->outcome;
     }
     if (!entry->source || entry->source->found.count == 0)
-        dismiss(machine, entry);
+        dismiss(discovery->machine, entry);
     return 0;
+}
+
+static bool works(const struct machine_source *entry)
+{
+    return entry->reader && entry->outcome.state == GPUWATT_OK;
+}
+
+/* Devices that cannot be read are kept if nothing better turns up, so that they can say why. */
+static int try_substitute(struct discovery *discovery, struct machine_source *entry)
+{
+    struct machine_source **holder = &discovery->holders[entry->type->role];
+    int result = reader_open(entry->type, discovery->options, &entry->reader);
+
+    if (result == 0)
+        result = finish_opening(discovery, entry, monotonic_ns());
+    if (result < 0 || !entry->reader)
+        return result;
+    if (!works(entry) && (*holder)->reader) {
+        dismiss(discovery->machine, entry);
+        return 0;
+    }
+    dismiss(discovery->machine, *holder);
+    *holder = entry;
+    for (struct machine_source *earlier = discovery->machine->sources; earlier < entry; earlier++)
+        earlier->is_needless |= works(entry) && earlier->type->role == entry->type->role;
+    return 0;
+}
+
+/* The first of each role. All start before any is awaited, so that slow drivers start together. */
+static int open_first_choices(struct discovery *discovery)
+{
+    struct gpuwatt_machine *machine = discovery->machine;
+    int64_t began_ns = monotonic_ns();
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < machine->source_count; i++) {
+        struct machine_source *entry = &machine->sources[i];
+
+        if (entry->is_needless || discovery->holders[entry->type->role])
+            continue;
+        discovery->holders[entry->type->role] = entry;
+        result = reader_open(entry->type, discovery->options, &entry->reader);
+    }
+    for (size_t role = 0; result == 0 && role < ROLE_COUNT; role++) {
+        if (discovery->holders[role])
+            result = finish_opening(discovery, discovery->holders[role], began_ns);
+    }
+    return result;
 }
 
 int discover_sources(struct gpuwatt_machine *machine, const struct gpuwatt_options *options)
 {
-    static const struct source_type *const simulation[] = {&simulated_source};
-    const struct source_type *const *types = options->simulate ? simulation : source_types;
-    int64_t began_ns = monotonic_ns();
-    int result = 0;
+    struct discovery discovery = {machine, options};
 
     machine->source_count = options->simulate ? 1 : source_type_count;
-    /* All are started before any is awaited, so that slow drivers start side by side. */
-    for (size_t i = 0; result == 0 && i < machine->source_count; i++) {
-        machine->sources[i].outcome.name = types[i]->name;
-        result = reader_open(types[i], options, &machine->sources[i].reader);
+    for (size_t i = 0; i < machine->source_count; i++) {
+        struct machine_source *entry = &machine->sources[i];
+
+        entry->type = options->simulate ? &simulated_source : source_types[i];
+        entry->outcome.name = entry->type->name;
+        if (!is_allowed(entry->type, options))
+            pass_over(entry, "left out by", "--sources");
     }
-    for (size_t i = 0; result == 0 && i < machine->source_count; i++)
-        result =
-            finish_opening(machine, &machine->sources[i], began_ns, options->driver_timeout_ns);
+
+    int result = check_source_names(options->sources);
+
+    if (result == 0)
+        result = open_first_choices(&discovery);
+    for (size_t i = 0; result == 0 && i < machine->source_count; i++) {
+        struct machine_source *entry = &machine->sources[i];
+        const struct machine_source *holder = discovery.holders[entry->type->role];
+
+        if (entry->is_needless || !holder || entry == holder)
+            continue;
+        if (works(holder))
+            pass_over(entry, "its devices are read by", holder->type->name);
+        else
+            result = try_substitute(&discovery, entry);
+    }
     return result;
 }

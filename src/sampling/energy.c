@@ -23,7 +23,7 @@ static bool is_good(struct reading reading)
 
 static bool is_believable(const struct gpuwatt_sensor *counter, uint64_t counts, int64_t span_ns)
 {
-    return counter->metric != METRIC_ENERGY ||
+    return counter->metric != METRIC_ENERGY || counter->flags & SENSOR_ESTIMATE ||
            (double)counts * counter->scale <=
                device_believable_watts(counter->device) * to_seconds(span_ns);
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "model/filter.h"
 #include "model/selection.h"
 #include "sampling/discovery.h"
 
@@ -45,7 +46,7 @@ static void give_id(struct gpuwatt_device *device, int *next_numbers)
     memcpy(device->id, id, sizeof(id));
 }
 
-static int list_devices(struct gpuwatt_machine *machine)
+static int list_devices(struct gpuwatt_machine *machine, const struct gpuwatt_options *options)
 {
     int next_numbers[KIND_COUNT] = {0};
 
@@ -58,6 +59,7 @@ static int list_devices(struct gpuwatt_machine *machine)
             device->index = machine->inventory.count;
             give_id(device, next_numbers);
             device_complete(device);
+            filter_sensors(device, options->include, options->exclude);
             if (inventory_add(&machine->inventory, device) < 0)
                 return -ENOMEM;
         }
@@ -105,10 +107,16 @@ static int keep_chosen_gpus(struct inventory *inventory, const char *list)
     return result;
 }
 
+bool source_hides_gpus(const struct machine_source *entry)
+{
+    return source_is_broken(&entry->outcome) && entry->type->role <= INTEL_GPUS && !entry->reader &&
+           !entry->is_needless;
+}
+
 const struct gpuwatt_source *machine_blind_spot(const struct gpuwatt_machine *machine)
 {
     for (size_t i = 0; i < machine->source_count; i++) {
-        if (!machine->sources[i].reader && source_is_broken(&machine->sources[i].outcome))
+        if (source_hides_gpus(&machine->sources[i]))
             return &machine->sources[i].outcome;
     }
     return NULL;
@@ -122,7 +130,7 @@ static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_op
     if (result == 0)
         result = discover_sources(machine, options);
     if (result == 0)
-        result = list_devices(machine);
+        result = list_devices(machine, options);
     if (result == 0 && *options->gpu)
         result = keep_chosen_gpus(&machine->inventory, options->gpu);
 

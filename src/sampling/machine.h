@@ -9,9 +9,11 @@
 #include "sources/registry.h"
 
 struct machine_source {
+    const struct source_type *type;
     struct gpuwatt_source outcome;
     struct reader *reader; /* NULL unless it has devices in the machine */
     struct source *source;
+    bool is_needless; /* left out by the user, or another of its role serves */
 };
 
 /* Constant once open. */
@@ -24,7 +26,9 @@ struct gpuwatt_machine {
     size_t source_count;
 };
 
-/* A broken source that lists no device, and so may be hiding GPUs. NULL if there is none. */
+/* A broken source of GPUs that lists none, with no other to stand in for it. */
+bool source_hides_gpus(const struct machine_source *entry);
+/* The first such, or NULL. */
 const struct gpuwatt_source *machine_blind_spot(const struct gpuwatt_machine *machine);
 
 #endif

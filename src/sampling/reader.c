@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/thread.h"
+#include "sampling/process_watch.h"
 
 /* The newest readings of one device. Serials tell each caller which it has not seen. */
 struct slot {
@@ -14,19 +15,22 @@ struct slot {
     uint64_t serial;
     uint64_t serials[METRIC_COUNT];
     struct reading latest[METRIC_COUNT];
+    gpuwatt_state process_state;
 };
 
 struct reader {
     const struct source_type *type;
     struct source source;
     pthread_t thread;
-    pthread_mutex_t calling;      /* held through a pass that is made in place */
-    _Atomic int64_t last_call_ns; /* when the driver call in progress began */
+    pthread_mutex_t calling;    /* held through a pass that is made in place */
+    struct process_watch watch; /* like the source, for the calling thread alone */
 
     pthread_mutex_t lock; /* guards the rest, and is never held during a driver call */
     pthread_cond_t work;
     pthread_cond_t done;
     struct slot *slots;
+    struct process_list processes;
+    bool wants_processes;
     uint64_t requested;
     uint64_t served;
     bool is_open;
@@ -42,6 +46,8 @@ static void destroy(struct reader *reader)
     sysroot_close(&reader->source.root);
     free(reader->source.state);
     free(reader->slots);
+    process_list_free(&reader->processes);
+    process_watch_free(&reader->watch);
     pthread_cond_destroy(&reader->work);
     pthread_cond_destroy(&reader->done);
     pthread_mutex_destroy(&reader->lock);
@@ -72,10 +78,11 @@ static struct reading read_sensor(struct reader *reader, struct gpuwatt_sensor *
 {
     const struct unit_info *unit = metrics[sensor->metric].unit;
     struct reading reading = {0};
+    int64_t began_ns = source_note_progress(&reader->source);
 
     reading.state = reader->type->read(&reader->source, sensor, &reading.raw);
-    reading.time_ns = monotonic_ns();
-    atomic_store_explicit(&reader->last_call_ns, reading.time_ns, memory_order_relaxed);
+    reading.time_ns = source_note_progress(&reader->source);
+    reading.cost_ns = (int32_t)MIN(reading.time_ns - began_ns, INT32_MAX);
 
     double value = (double)reading.raw * sensor->scale;
 
@@ -93,6 +100,36 @@ static void publish(struct slot *slot, metric_set set, const struct reading *rea
         slot->latest[metric].time_ns = readings[metric_next(set, 0)].time_ns;
         slot->serials[metric] = slot->serial;
     }
+}
+
+static bool has_processes(const struct gpuwatt_device *device)
+{
+    return device->index != NOT_LISTED && is_gpu_or_partition(device);
+}
+
+/* Called with the lock. Looking at another's process can hang too, on NFS or in LDAP. */
+static void serve_processes(struct reader *reader)
+{
+    struct source *source = &reader->source;
+    struct process_list list = {0};
+
+    reader->wants_processes = false;
+    for (size_t i = 0; i < source->found.count; i++) {
+        struct gpuwatt_device *device = source->found.devices[i];
+        gpuwatt_state state = device->state;
+
+        pthread_mutex_unlock(&reader->lock);
+        if (has_processes(device) && state == GPUWATT_OK)
+            state = reader->type->list_processes(source, device, &list);
+        source_note_progress(source);
+        pthread_mutex_lock(&reader->lock);
+        reader->slots[i].process_state = list.failed ? GPUWATT_FAILED : state;
+    }
+    pthread_mutex_unlock(&reader->lock);
+    process_watch_describe(&reader->watch, source, &list);
+    pthread_mutex_lock(&reader->lock);
+    process_list_free(&reader->processes);
+    reader->processes = list;
 }
 
 /* Called with the lock, which it lets go while the driver works. */
@@ -118,6 +155,8 @@ static void serve_requests(struct reader *reader)
         slot->in_hand = 0;
         publish(slot, set, readings);
     }
+    if (reader->wants_processes && !reader->should_close)
+        serve_processes(reader);
     reader->served = request;
 }
 
@@ -162,7 +201,7 @@ static int start(struct reader *reader, const struct gpuwatt_options *options)
     source->state = calloc(1, reader->type->state_size + 1);
     if (!source->state)
         return fail_no_memory();
-    reader->last_call_ns = monotonic_ns();
+    source_note_progress(&reader->source);
     if (reader->type->may_hang)
         return thread_start(&reader->thread, run_thread, reader);
     open_source(reader);
@@ -215,7 +254,7 @@ static bool is_busy(const struct reader *reader)
 
 static int64_t stall_deadline_ns(const struct reader *reader)
 {
-    return atomic_load_explicit(&reader->last_call_ns, memory_order_relaxed) + STALL_NS;
+    return atomic_load_explicit(&reader->source.last_progress_ns, memory_order_relaxed) + STALL_NS;
 }
 
 static bool is_stalled(const struct reader *reader)
@@ -239,16 +278,17 @@ static bool note_wanted(struct reader *reader, const metric_set *wanted)
     return any != 0;
 }
 
-bool reader_request(struct reader *reader, const metric_set *wanted)
+bool reader_request(struct reader *reader, const metric_set *wanted, bool with_processes)
 {
     pthread_mutex_lock(&reader->calling);
     pthread_mutex_lock(&reader->lock);
+    reader->wants_processes |= with_processes && reader->type->list_processes;
 
     bool was_busy = is_busy(reader);
-    bool has_work = note_wanted(reader, wanted);
+    bool has_work = note_wanted(reader, wanted) || reader->wants_processes;
 
     if (!was_busy)
-        reader->last_call_ns = monotonic_ns();
+        source_note_progress(&reader->source);
     reader->requested += has_work;
     if (has_work && !reader_is_threaded(reader))
         serve_requests(reader);
@@ -313,6 +353,26 @@ void reader_collect(struct reader *reader, struct device_readings *all)
     pthread_mutex_unlock(&reader->lock);
 }
 
+void reader_collect_processes(struct reader *reader, struct device_readings *all,
+                              struct process_list *list)
+{
+    pthread_mutex_lock(&reader->lock);
+
+    bool is_current = !is_stalled(reader);
+
+    reader->has_stalled |= !is_current;
+    for (size_t i = 0; is_current && i < reader->processes.count; i++)
+        process_list_copy(list, &reader->processes.items[i]);
+    for (size_t i = 0; reader->type->list_processes && i < reader->source.found.count; i++) {
+        const struct gpuwatt_device *device = reader->source.found.devices[i];
+
+        if (has_processes(device))
+            all[device->index].process_state =
+                is_current && !list->failed ? reader->slots[i].process_state : GPUWATT_FAILED;
+    }
+    pthread_mutex_unlock(&reader->lock);
+}
+
 bool reader_has_stalled(struct reader *reader)
 {
     pthread_mutex_lock(&reader->lock);
@@ -328,7 +388,7 @@ static bool stop_thread(struct reader *reader)
 
     pthread_mutex_lock(&reader->lock);
     if (!is_busy(reader))
-        reader->last_call_ns = monotonic_ns();
+        source_note_progress(&reader->source);
     reader->should_close = true;
     pthread_cond_signal(&reader->work);
     while (!reader->is_closed && monotonic_ns() < stall_deadline_ns(reader))

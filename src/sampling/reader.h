@@ -21,6 +21,7 @@ struct device_readings {
     struct reading now[METRIC_COUNT];
     metric_set fresh; /* what the last collection changed */
     uint64_t serial;
+    gpuwatt_state process_state;
 };
 
 struct reader;
@@ -36,11 +37,14 @@ bool reader_is_threaded(const struct reader *reader);
  * Asks for wanted[device->index] of each device. Returns false if an earlier request is still
  * being served, in which case this one follows it.
  */
-bool reader_request(struct reader *reader, const metric_set *wanted);
+bool reader_request(struct reader *reader, const metric_set *wanted, bool with_processes);
 /* Returns once every request so far is served, or the driver has stalled. */
 void reader_await(struct reader *reader);
 /* Copies what is new into all[device->index]. What a stalled driver owes arrives as failed. */
 void reader_collect(struct reader *reader, struct device_readings *all);
+/* Adds the processes that were last listed, and sets each GPU's process_state. */
+void reader_collect_processes(struct reader *reader, struct device_readings *all,
+                              struct process_list *list);
 bool reader_has_stalled(struct reader *reader);
 
 /* -ETIMEDOUT if the driver is stalled. Its thread then frees the reader, should the call return. */

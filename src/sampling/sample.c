@@ -7,7 +7,8 @@ static void start_device(struct gpuwatt_sample *sample, const struct gpuwatt_dev
 {
     struct device_history *history = &sample->histories[device->index];
 
-    FOR_EACH_METRIC (metric, device->present) {
+    sample->readings[device->index].process_state = GPUWATT_UNSUPPORTED;
+    FOR_EACH_METRIC (metric, device->present | device->readable) {
         gpuwatt_state absence = device->sensors[metric].absence;
 
         sample->readings[device->index].now[metric].state =
@@ -45,6 +46,7 @@ void gpuwatt_sample_free(gpuwatt_sample *sample)
     free(sample->wanted);
     free(sample->readings);
     free(sample->histories);
+    process_list_free(&sample->processes);
     free(sample);
 }
 
@@ -65,7 +67,7 @@ bool sample_request(struct gpuwatt_sample *sample, enum readers readers)
             struct reader *reader = machine->sources[i].reader;
 
             if (reader && reader_is_threaded(reader) == (turn == THREADED_READERS))
-                on_time &= reader_request(reader, sample->wanted);
+                on_time &= reader_request(reader, sample->wanted, sample->lists_processes);
         }
     }
     return on_time;
@@ -98,6 +100,16 @@ static void remember(struct device_history *history, const struct device_reading
     }
 }
 
+static void collect_processes(struct gpuwatt_sample *sample)
+{
+    process_list_free(&sample->processes);
+    for (size_t i = 0; sample->lists_processes && i < sample->machine->source_count; i++) {
+        if (sample->machine->sources[i].reader)
+            reader_collect_processes(sample->machine->sources[i].reader, sample->readings,
+                                     &sample->processes);
+    }
+}
+
 void gpuwatt_sample_update(gpuwatt_sample *sample)
 {
     sample->time_ns = monotonic_ns();
@@ -105,6 +117,7 @@ void gpuwatt_sample_update(gpuwatt_sample *sample)
     sample_request(sample, ALL_READERS);
     sample_await(sample);
     sample_collect(sample);
+    collect_processes(sample);
     for (size_t i = 0; i < sample->machine->inventory.count; i++)
         remember(&sample->histories[i], &sample->readings[i]);
 }
@@ -186,4 +199,44 @@ gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwa
                          enum metric metric, double *value)
 {
     return gpuwatt_sample_value(sample, device_sensor(device, metric), value);
+}
+
+void gpuwatt_sample_list_processes(gpuwatt_sample *sample, bool enable)
+{
+    sample->lists_processes = enable;
+}
+
+gpuwatt_state gpuwatt_sample_process_state(const gpuwatt_sample *sample,
+                                           const gpuwatt_device *device)
+{
+    bool has_looked = sample->lists_processes && sample->time_ns != 0;
+
+    return has_looked ? sample->readings[device->index].process_state : GPUWATT_PENDING;
+}
+
+const gpuwatt_process *gpuwatt_sample_process(const gpuwatt_sample *sample,
+                                              const gpuwatt_device *device, size_t index)
+{
+    for (size_t i = 0; i < sample->processes.count; i++) {
+        if (sample->processes.items[i].device == device && index-- == 0)
+            return &sample->processes.items[i];
+    }
+    return NULL;
+}
+
+double sample_process_memory(const struct gpuwatt_sample *sample,
+                             const struct gpuwatt_device *device)
+{
+    double bytes = gpuwatt_sample_process_state(sample, device) == GPUWATT_OK ? 0 : NAN;
+    size_t known = 0;
+    size_t count = 0;
+
+    for (const gpuwatt_process *process; (process = gpuwatt_sample_process(sample, device, count));
+         count++) {
+        if (process->figures[PROCESS_MEMORY].state == GPUWATT_OK) {
+            bytes += process->figures[PROCESS_MEMORY].value;
+            known++;
+        }
+    }
+    return count > 0 && known == 0 ? NAN : bytes;
 }

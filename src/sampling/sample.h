@@ -21,6 +21,8 @@ struct gpuwatt_sample {
     metric_set *wanted;
     struct device_readings *readings;
     struct device_history *histories;
+    bool lists_processes;
+    struct process_list processes;
 };
 
 enum readers {
@@ -39,5 +41,9 @@ void sample_collect(struct gpuwatt_sample *sample);
 /* gpuwatt_sample_value() by metric. */
 gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
                          enum metric metric, double *value);
+
+/* The sum over the device's processes whose memory is known. NaN if none's is. */
+double sample_process_memory(const struct gpuwatt_sample *sample,
+                             const struct gpuwatt_device *device);
 
 #endif

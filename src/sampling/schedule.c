@@ -12,8 +12,10 @@ void schedule_init(struct schedule *schedule, const struct inventory *inventory,
     int64_t longest_ns = LONGEST_TICK_NS;
 
     for (size_t i = 0; i < inventory->count; i++) {
-        const struct gpuwatt_sensor *counter = device_sensor(inventory->devices[i], METRIC_ENERGY);
-        int64_t safe_ns = counter ? counter_safe_interval_ns(counter) : INT64_MAX;
+        const struct gpuwatt_device *device = inventory->devices[i];
+        bool has_counter = device->readable & METRIC_BIT(METRIC_ENERGY);
+        int64_t safe_ns =
+            has_counter ? counter_safe_interval_ns(&device->sensors[METRIC_ENERGY]) : INT64_MAX;
 
         longest_ns = MIN(longest_ns, MAX(safe_ns, SHORTEST_TICK_NS));
     }

@@ -85,56 +85,22 @@ gpuwatt_state sleep_guard_check(struct sleep_guard *guard, const struct source *
     return guard->state;
 }
 
+static void keep_first(struct hwmon *found, void *context)
+{
+    struct hwmon *kept = context;
+
+    if (kept->files.count == 0) {
+        *kept = *found;
+        found->files = (struct strings){0};
+    }
+}
+
 void hwmon_of_card(struct hwmon *hwmon, const struct sysroot *root, const struct drm_card *card,
                    const char *name)
 {
-    struct strings folders = {0};
-    char actual[32];
+    char parent[sizeof(hwmon->folder)];
 
     *hwmon = (struct hwmon){.root = root};
-    sysroot_list(root, &folders, "hwmon", "%s/device/hwmon", card->folder);
-    for (size_t i = 0; i < folders.count && hwmon->files.count == 0; i++) {
-        snprintf(hwmon->folder, sizeof(hwmon->folder), "%s/device/hwmon/%.32s", card->folder,
-                 folders.items[i]);
-        if (name)
-            sysroot_text(root, actual, sizeof(actual), "%s/name", hwmon->folder);
-        if (!name || strcmp(actual, name) == 0)
-            sysroot_list(root, &hwmon->files, "", "%s", hwmon->folder);
-    }
-    strings_free(&folders);
-}
-
-int hwmon_find_label(const struct hwmon *hwmon, const char *type, const char *label)
-{
-    for (size_t i = 0; i < hwmon->files.count; i++) {
-        const char *rest = hwmon->files.items[i];
-        uint64_t number;
-        char text[64];
-
-        if (!scan_prefix(&rest, type) || !scan_uint(&rest, 10, &number) ||
-            strcmp(rest, "_label") != 0)
-            continue;
-        sysroot_text(hwmon->root, text, sizeof(text), "%s/%s", hwmon->folder,
-                     hwmon->files.items[i]);
-        if (strcmp(text, label) == 0)
-            return (int)number;
-    }
-    return -1;
-}
-
-bool hwmon_attach(const struct hwmon *hwmon, struct sysfile *file, const char *type, int number,
-                  const char *item)
-{
-    char name[64];
-
-    snprintf(name, sizeof(name), "%s%d%s%s", type, number, *item ? "_" : "", item);
-    if (!strings_contain(&hwmon->files, name))
-        return false;
-    sysfile_name(file, hwmon->root, "%s/%s", hwmon->folder, name);
-    return true;
-}
-
-void hwmon_free(struct hwmon *hwmon)
-{
-    strings_free(&hwmon->files);
+    snprintf(parent, sizeof(parent), "%s/device/hwmon", card->folder);
+    hwmon_visit(root, parent, name, keep_first, hwmon);
 }

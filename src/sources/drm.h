@@ -1,4 +1,4 @@
-/* GPUs as the kernel's DRM class lists them, and the hwmon folders that belong to devices. */
+/* GPUs as the kernel's DRM class lists them. */
 #ifndef GPUWATT_SOURCES_DRM_H
 #define GPUWATT_SOURCES_DRM_H
 
@@ -6,10 +6,10 @@
 #include <stddef.h>
 
 #include "model/source.h"
+#include "sources/hwmon.h"
 #include "sources/names.h"
 
 #define PCI_ADDRESS_SIZE 16
-#define FOLDER_SIZE 128
 
 struct drm_card {
     char folder[64]; /* /sys/class/drm/cardN */
@@ -33,20 +33,8 @@ void sleep_guard_init(struct sleep_guard *guard, struct source *source,
 /* GPUWATT_OK, GPUWATT_ASLEEP or GPUWATT_LOST. The file is read once a pass. */
 gpuwatt_state sleep_guard_check(struct sleep_guard *guard, const struct source *source);
 
-struct hwmon {
-    const struct sysroot *root;
-    char folder[FOLDER_SIZE];
-    struct strings files;
-};
-
-/* Lists the card's hwmon folder of this name; NULL takes any. Empty if there is none. */
+/* The card's hwmon folder of this name; NULL takes any. Empty if there is none. */
 void hwmon_of_card(struct hwmon *hwmon, const struct sysroot *root, const struct drm_card *card,
                    const char *name);
-/* The N of the file <type>N_label that holds `label`, or -1. */
-int hwmon_find_label(const struct hwmon *hwmon, const char *type, const char *label);
-/* Names the file <type><number>_<item> in `file` if it exists. An empty item leaves off "_". */
-bool hwmon_attach(const struct hwmon *hwmon, struct sysfile *file, const char *type, int number,
-                  const char *item);
-void hwmon_free(struct hwmon *hwmon);
 
 #endif

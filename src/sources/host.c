@@ -11,8 +11,6 @@
 #define CORE_CLOCK "/sys/devices/system/cpu/cpu%u/cpufreq/scaling_cur_freq"
 /* Reading every core's clock would cost more than all other sensors together. */
 #define CLOCKS_IN_MEAN 8
-/* /proc/stat moves in steps of this, so a shorter span tells nothing about load. */
-#define TICK_NS (10 * MILLISECOND)
 
 enum page_name {
     STAT,
@@ -79,15 +77,10 @@ static const char *core_fields(struct host *host, int core)
 
 static bool parse_memory(const char *text, enum metric metric, uint64_t *bytes)
 {
-    uint64_t total_kib;
-    uint64_t available_kib = 0;
+    uint64_t other;
 
-    if (!find_uint(text, "MemTotal", &total_kib))
-        return false;
-    if (metric == METRIC_MEMORY_USED && !find_uint(text, "MemAvailable", &available_kib))
-        return false;
-    *bytes = (total_kib - available_kib) * 1024;
-    return true;
+    return metric == METRIC_MEMORY_USED ? procfs_memory(text, bytes, &other)
+                                        : procfs_memory(text, &other, bytes);
 }
 
 static gpuwatt_state parse_page(struct host *host, const struct gpuwatt_sensor *sensor,
@@ -187,17 +180,15 @@ static void add_cpu_sensors(struct source *source, struct gpuwatt_device *device
 {
     struct host *host = source->state;
     const char *stat = buffer_text(&current_page(source, STAT)->text);
-    size_t count = 0;
+    size_t count = procfs_count_cores(stat);
     unsigned number;
 
-    for (const char *cursor = stat; procfs_next_core(&cursor, &number);)
-        count++;
-    for (size_t i = 0; procfs_next_core(&stat, &number); i++) {
+    for (size_t i = 0; i < count && procfs_next_core(&stat, &number); i++) {
         sysfile_name(&host->clocks[i * CLOCKS_IN_MEAN / count], &source->root, CORE_CLOCK, number);
         if (source->options.per_core)
             add_core(source, device, number);
     }
-    device->sensors[METRIC_BUSY_TIME].update_ns = TICK_NS;
+    device->sensors[METRIC_BUSY_TIME].update_ns = PROCFS_TICK_NS;
     device->sensors[METRIC_BUSY_TIME].scale =
         1.0 / (double)sysconf(_SC_CLK_TCK) / (double)MAX(count, 1);
     sysfile_name(&device_add_sensor(device, METRIC_CLOCK_CPU, 1e-3)->file, &source->root,
@@ -240,6 +231,8 @@ static void close_host(struct source *source)
 
 const struct source_type host_source = {
     .name = "host",
+    .summary = "CPU load, memory, disks and network",
+    .role = HOST_LOAD,
     .state_size = sizeof(struct host),
     .open = open_host,
     .read = read_host,

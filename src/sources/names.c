@@ -102,6 +102,21 @@ static void remove_all(char *text, const char *part)
         memmove(found, found + strlen(part), strlen(found + strlen(part)) + 1);
 }
 
+static const char *vendor_in(const char *cpuinfo)
+{
+    if (strstr(cpuinfo, "AuthenticAMD") || strstr(cpuinfo, "HygonGenuine"))
+        return "amd";
+    return strstr(cpuinfo, "GenuineIntel") ? "intel" : "";
+}
+
+const char *cpu_vendor(const struct sysroot *root)
+{
+    char text[128];
+
+    sysroot_text(root, text, sizeof(text), "/proc/cpuinfo");
+    return vendor_in(text);
+}
+
 void name_cpu(struct gpuwatt_device *device, const struct sysroot *root)
 {
     static const char *const noise[] = {"(R)", "(TM)", " CPU", " Processor"};
@@ -109,10 +124,7 @@ void name_cpu(struct gpuwatt_device *device, const struct sysroot *root)
     char name[NAME_SIZE];
 
     sysroot_text(root, text, sizeof(text), "/proc/cpuinfo");
-    if (strstr(text, "AuthenticAMD"))
-        device_set(device, PROPERTY_VENDOR, "amd");
-    else if (strstr(text, "GenuineIntel"))
-        device_set(device, PROPERTY_VENDOR, "intel");
+    device_set(device, PROPERTY_VENDOR, "%s", vendor_in(text));
 
     const char *model = find_value(text, "model name");
 

@@ -18,5 +18,7 @@ void name_gpu(struct gpuwatt_device *device, struct pci_identity identity);
 
 /* Sets the vendor and name from /proc/cpuinfo, if it can. */
 void name_cpu(struct gpuwatt_device *device, const struct sysroot *root);
+/* "intel", "amd", or empty. */
+const char *cpu_vendor(const struct sysroot *root);
 
 #endif

@@ -51,6 +51,29 @@ bool procfs_next_core(const char **cursor, unsigned *number)
     return false;
 }
 
+size_t procfs_count_cores(const char *stat)
+{
+    size_t count = 0;
+    unsigned number;
+
+    while (procfs_next_core(&stat, &number))
+        count++;
+    return count;
+}
+
+bool procfs_memory(const char *text, uint64_t *used_bytes, uint64_t *total_bytes)
+{
+    uint64_t total_kib;
+    uint64_t available_kib;
+
+    if (!find_uint(text, "MemTotal", &total_kib) ||
+        !find_uint(text, "MemAvailable", &available_kib))
+        return false;
+    *used_bytes = (total_kib - available_kib) * 1024;
+    *total_bytes = total_kib * 1024;
+    return true;
+}
+
 static void scan_name(const char **cursor, char name[NAME_SIZE])
 {
     const char *start = *cursor + strspn(*cursor, " ");

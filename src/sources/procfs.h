@@ -6,6 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/clock.h"
+
+/* /proc/stat moves in steps of this, so a shorter span tells nothing about load. */
+#define PROCFS_TICK_NS (10 * MILLISECOND)
+
 struct traffic {
     uint64_t in_bytes;
     uint64_t out_bytes;
@@ -15,6 +20,11 @@ struct traffic {
 bool procfs_busy_ticks(const char *fields, uint64_t *ticks);
 /* The next "cpuN" line from `*cursor` on, which is left at its fields. */
 bool procfs_next_core(const char **cursor, unsigned *number);
+
+size_t procfs_count_cores(const char *stat);
+
+/* /proc/meminfo. What the kernel could reclaim does not count as used. */
+bool procfs_memory(const char *text, uint64_t *used_bytes, uint64_t *total_bytes);
 
 /* /proc/diskstats. Partitions, RAID and other layers would repeat their disks, and are left out. */
 bool procfs_disk_traffic(const char *text, struct traffic *total);

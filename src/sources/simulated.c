@@ -1,4 +1,6 @@
 /* An invented machine, so that every command can be tried without a GPU. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "sources/registry.h"
 
@@ -58,6 +60,25 @@ static gpuwatt_state read_simulated(struct source *source, struct gpuwatt_sensor
     return GPUWATT_OK;
 }
 
+static gpuwatt_state list_simulated_processes(struct source *source, struct gpuwatt_device *device,
+                                              struct process_list *list)
+{
+    static const char arguments[] = "simulated-train\0--epochs=3";
+    struct gpuwatt_process *process =
+        device->runtime_index == 0 ? process_list_get(list, device, 4242) : NULL;
+
+    (void)source;
+    if (process) {
+        process_set_arguments(process, arguments, sizeof(arguments));
+        process_set_text(process, PROCESS_USER, "user", strlen("user"));
+        process_raise(process, PROCESS_MEMORY, 59.5 * GIB);
+        process_raise(process, PROCESS_UTILIZATION, 91);
+        process_raise(process, PROCESS_CPU, 104);
+        process_raise(process, PROCESS_RESIDENT, 6 * GIB);
+    }
+    return GPUWATT_OK;
+}
+
 static void open_simulated(struct source *source)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(models); i++) {
@@ -81,6 +102,9 @@ static void open_simulated(struct source *source)
 
 const struct source_type simulated_source = {
     .name = "simulated",
+    .summary = "An invented machine",
+    .role = NVIDIA_GPUS,
     .open = open_simulated,
     .read = read_simulated,
+    .list_processes = list_simulated_processes,
 };

@@ -129,7 +129,7 @@ def test_a_simulated_recording_says_so(rig):
 
 def test_the_library_exports_its_header_and_nothing_else():
     header = (PROJECT / "include/gpuwatt.h").read_text()
-    declared = set(re.findall(r"^\w[\w ]*[ *](gpuwatt_\w+)\(", header, re.MULTILINE))
+    declared = set(re.findall(r"^(?!typedef)\w[\w ]*[ *](gpuwatt_\w+)\(", header, re.MULTILINE))
     listing = subprocess.check_output(["nm", "-D", BUILD / "lib/libgpuwatt.so"], text=True)
     assert set(re.findall(r" T (\w+)", listing)) == declared
 

@@ -113,7 +113,7 @@ struct recorded_device recorded_device_of(const struct gpuwatt_device *device, b
 {
     struct recorded_device layout = {.is_chosen = is_chosen};
 
-    FOR_EACH_METRIC (metric, device->present) {
+    FOR_EACH_METRIC (metric, device->present | device->readable) {
         const struct gpuwatt_sensor *sensor = &device->sensors[metric];
 
         if (!sensor->derivation && sensor->absence != GPUWATT_UNSUPPORTED &&

@@ -5,11 +5,13 @@
 #include "sources/amd/amdgpu_sensors.h"
 #include "sources/amd/identity.h"
 #include "sources/amd/kfd.h"
+#include "sources/drm_clients.h"
 #include "sources/registry.h"
 
-struct topology {
+struct amdgpu_state {
     struct kfd_node *nodes;
     size_t node_count;
+    struct drm_clients clients;
 };
 
 static void set_name(struct source *source, struct gpuwatt_device *device,
@@ -35,77 +37,161 @@ static void set_driver_version(struct source *source, struct gpuwatt_device *dev
     device_set(device, PROPERTY_DRIVER_VERSION, "%s", version);
 }
 
-static void identify(struct source *source, struct gpuwatt_device *device,
-                     const struct drm_card *card)
+/* Returns how many of KFD's nodes are on the card, and the first of them. */
+static size_t find_nodes(const struct amdgpu_state *state, const struct drm_card *card,
+                         const struct kfd_node **first)
 {
-    const struct topology *topology = source->state;
+    size_t count = 0;
+
+    *first = NULL;
+    for (size_t i = 0; i < state->node_count; i++) {
+        if (kfd_node_is_on(&state->nodes[i], card->pci) && count++ == 0)
+            *first = &state->nodes[i];
+    }
+    return count;
+}
+
+static void identify(struct source *source, struct gpuwatt_device *device,
+                     const struct drm_card *card, const struct kfd_node *node)
+{
     struct amdgpu *gpu = device->handle;
     bool is_awake = sleep_guard_check(&gpu->guard, source) == GPUWATT_OK;
-    uint64_t unique_id = 0;
+    uint64_t unique_id = node ? node->unique_id : 0;
 
-    for (size_t i = 0; i < topology->node_count && device->runtime_index < 0; i++) {
-        if (strcmp(topology->nodes[i].pci, card->pci) != 0)
-            continue;
-        device->runtime_index = (int)i;
-        unique_id = topology->nodes[i].unique_id;
-        amd_set_gfx_target(device, topology->nodes[i].gfx_version);
-    }
     if (unique_id == 0 && is_awake &&
         sysroot_uint(&source->root, 16, &unique_id, "%s/device/unique_id", card->folder) < 0)
         unique_id = 0;
-    amd_set_serial(device, gpu->device_id, unique_id);
+    amd_set_serial(device, unique_id);
+    amd_set_gfx_target(device, node ? node->gfx_version : 0);
     device_set(device, PROPERTY_PCI, "%s", card->pci);
     set_name(source, device, card, is_awake);
     set_driver_version(source, device);
 }
 
-static void add_card(struct source *source, const struct drm_card *card)
+static void bind_node(const struct amdgpu_state *state, struct gpuwatt_device *device,
+                      const struct kfd_node *node)
+{
+    struct amdgpu *gpu = device->handle;
+
+    gpu->node = node;
+    device->runtime_index = (int)(node - state->nodes);
+}
+
+/* The serial repeats on every partition, so they have no UUID. Their sensors are the card's. */
+static void add_partition(struct source *source, struct gpuwatt_device *card,
+                          const struct kfd_node *node)
 {
     struct gpuwatt_device *device =
-        source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct amdgpu));
+        source_add_device(source, GPUWATT_KIND_PARTITION, "amd", sizeof(struct amdgpu));
 
     if (!device)
         return;
+    device->parent = card;
+    device->number = node->pci[strlen(node->pci) - 1] - '0';
+    device_set(device, PROPERTY_NAME, "partition %d", device->number);
+    device_set(device, PROPERTY_PCI, "%s", device_get(card, PROPERTY_PCI, ""));
+    amd_set_gfx_target(device, node->gfx_version);
+    bind_node(source->state, device, node);
+    device_add_sensor(device, METRIC_MEMORY_TOTAL, 1);
+    device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
+}
 
-    struct amdgpu *gpu = device->handle;
+static void add_card(struct source *source, const struct drm_card *card)
+{
+    const struct amdgpu_state *state = source->state;
+    struct gpuwatt_device *device =
+        source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct amdgpu));
+    const struct kfd_node *node;
+    size_t node_count = find_nodes(state, card, &node);
 
-    gpu->device_id = card->identity.device;
+    if (!device)
+        return;
+    ((struct amdgpu *)device->handle)->chip.device_id = card->identity.device;
     amdgpu_add_sensors(source, device, card);
-    identify(source, device, card);
+    identify(source, device, card, node);
+    if (node_count == 1 && strcmp(node->pci, card->pci) == 0) {
+        bind_node(state, device, node);
+        return;
+    }
+    for (size_t i = 0; i < state->node_count; i++) {
+        if (kfd_node_is_on(&state->nodes[i], card->pci))
+            add_partition(source, device, &state->nodes[i]);
+    }
 }
 
 static void open_amdgpu(struct source *source)
 {
-    struct topology *topology = source->state;
+    struct amdgpu_state *state = source->state;
     size_t count;
     struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_AMD, &count);
 
     if (count > 0)
-        topology->nodes = kfd_list_nodes(&source->root, &topology->node_count);
+        state->nodes = kfd_list_nodes(&source->root, &state->node_count);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(cards[i].driver, "amdgpu") == 0)
             add_card(source, &cards[i]);
     }
     free(cards);
+    amd_pair_dies(source, amdgpu_read);
     if (source->found.count == 0)
         source_fail(source, GPUWATT_UNSUPPORTED, NULL,
                     "no card in /sys/class/drm uses the amdgpu driver");
 }
 
+static void add_kfd_users(struct source *source, struct gpuwatt_device *device,
+                          struct process_list *list)
+{
+    const struct amdgpu *gpu = device->handle;
+    size_t count = 0;
+    struct kfd_user *users = gpu->node ? kfd_list_users(&source->root, gpu->node, &count) : NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        struct gpuwatt_process *process = process_list_get(list, device, users[i].pid);
+
+        if (!process)
+            continue;
+        /* KFD and DRM can both report one allocation, so the two are not added. */
+        process_raise(process, PROCESS_MEMORY, (double)users[i].vram_bytes);
+        /* ROCm's work passes the DRM engines by: a load of 0 % there would mean nothing. */
+        if (process->figures[PROCESS_UTILIZATION].value <= 0)
+            process->figures[PROCESS_UTILIZATION].state = GPUWATT_UNSUPPORTED;
+    }
+    free(users);
+}
+
+/* DRM knows only the card. What KFD has placed on a partition is not listed there again. */
+static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device *device,
+                                    struct process_list *list)
+{
+    struct amdgpu_state *state = source->state;
+    gpuwatt_state result = GPUWATT_OK;
+
+    if (device->kind == GPUWATT_KIND_GPU)
+        result = drm_list_processes(&state->clients, source, device, list);
+    add_kfd_users(source, device, list);
+    if (device->parent)
+        process_list_prefer(list, device, device->parent);
+    return ((struct amdgpu *)device->handle)->node ? GPUWATT_OK : result;
+}
+
 static void close_amdgpu(struct source *source)
 {
-    struct topology *topology = source->state;
+    struct amdgpu_state *state = source->state;
 
     for (size_t i = 0; i < source->found.count; i++)
         amdgpu_release(source->found.devices[i]->handle);
-    free(topology->nodes);
+    free(state->nodes);
+    drm_clients_free(&state->clients);
 }
 
 const struct source_type amdgpu_source = {
     .name = "amdgpu",
+    .summary = "AMD GPUs, through sysfs and KFD",
+    .role = AMD_GPUS,
     .may_hang = true,
-    .state_size = sizeof(struct topology),
+    .state_size = sizeof(struct amdgpu_state),
     .open = open_amdgpu,
     .read = amdgpu_read,
+    .list_processes = list_processes,
     .close = close_amdgpu,
 };

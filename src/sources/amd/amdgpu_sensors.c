@@ -1,14 +1,13 @@
 #include "sources/amd/amdgpu_sensors.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/parse.h"
 #include "sources/amd/identity.h"
 
-/* Firmware smooths power over a span that AMD does not publish. This is assumed. */
-#define POWER_WINDOW_NS (100 * MILLISECOND)
 /* Some Renoir firmware fills its milliwatt field with watts. No APU runs on so little. */
 #define LEAST_APU_MICROWATTS 250000
 
@@ -143,6 +142,26 @@ static gpuwatt_state read_power(const struct source *source, struct gpuwatt_sens
     return read_file_or_field(source, sensor, raw);
 }
 
+/* Each block of the chip has a file with the lines "ue: N" and "ce: N". */
+static gpuwatt_state read_errors(struct amdgpu *gpu, const char *key, int64_t *total)
+{
+    gpuwatt_state state = GPUWATT_UNSUPPORTED;
+
+    *total = 0;
+    for (size_t i = 0; i < gpu->error_file_count; i++) {
+        char text[128];
+        uint64_t count;
+
+        state = state_of_read((int)sysfile_text(&gpu->error_files[i], text, sizeof(text)));
+        if (state != GPUWATT_OK)
+            return state;
+        if (!find_uint(text, key, &count) || count > UINT32_MAX)
+            return GPUWATT_FAILED; /* a sum without one block would look too good */
+        *total += (int64_t)count;
+    }
+    return state;
+}
+
 gpuwatt_state amdgpu_read(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
 {
     struct amdgpu *gpu = sensor->device->handle;
@@ -150,7 +169,15 @@ gpuwatt_state amdgpu_read(struct source *source, struct gpuwatt_sensor *sensor, 
 
     if (state != GPUWATT_OK)
         return state;
+    if (sensor->device->kind == GPUWATT_KIND_PARTITION) {
+        *raw = (int64_t)gpu->node->memory_bytes;
+        return *raw > 0 ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
+    }
     switch (sensor->metric) {
+    case METRIC_ECC_CORRECTED:
+        return read_errors(gpu, "ce", raw);
+    case METRIC_ECC_UNCORRECTED:
+        return read_errors(gpu, "ue", raw);
     case METRIC_ENERGY:
         return read_energy(source, gpu, raw);
     case METRIC_POWER:
@@ -180,12 +207,34 @@ static void attach_hwmon(const struct hwmon *hwmon, const struct channel *channe
     }
 }
 
+static void add_error_counts(struct source *source, struct gpuwatt_device *device,
+                             const struct drm_card *card)
+{
+    struct amdgpu *gpu = device->handle;
+    struct strings names = {0};
+
+    sysroot_list(&source->root, &names, "", "%s/device/ras", card->folder);
+    for (size_t i = 0; i < names.count; i++) {
+        struct sysfile *file = ends_with(names.items[i], "_err_count")
+                                   ? ARRAY_PUSH(gpu->error_files, gpu->error_file_count)
+                                   : NULL;
+
+        if (file)
+            sysfile_name(file, &source->root, "%s/device/ras/%s", card->folder, names.items[i]);
+    }
+    strings_free(&names);
+    if (gpu->error_file_count > 0) {
+        device_add_sensor(device, METRIC_ECC_CORRECTED, 1);
+        device_add_sensor(device, METRIC_ECC_UNCORRECTED, 1);
+    }
+}
+
 /* Only APUs have a table of format 2 or 3, or a north bridge voltage. */
 static bool is_apu(const struct source *source, struct amdgpu *gpu, const struct hwmon *hwmon)
 {
     if (sleep_guard_check(&gpu->guard, source) == GPUWATT_OK)
         refresh_table(source, gpu);
-    return gpu->table.is_apu || strings_contain(&hwmon->files, "in1_input");
+    return gpu->table.is_apu || sysroot_exists(hwmon->root, "%s/in1_input", hwmon->folder);
 }
 
 void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
@@ -207,15 +256,11 @@ void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
         else if (channel->type)
             attach_hwmon(&hwmon, channel, &sensor->file);
     }
-    device->sensors[METRIC_POWER].update_ns = POWER_WINDOW_NS;
-    amd_add_energy_counter(device, gpu->device_id);
+    device->sensors[METRIC_POWER].update_ns = AMD_POWER_WINDOW_NS;
+    amd_add_energy_counter(device);
+    add_error_counts(source, device, card);
 
-    if (amd_is_instinct_apu(gpu->device_id))
-        device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY);
-    else if (is_apu(source, gpu, &hwmon))
-        device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU);
-    if (device->covered_kinds)
-        device_set(device, PROPERTY_NOTE, "an APU: its power includes the CPU");
+    amd_mark_apu(device, is_apu(source, gpu, &hwmon));
     hwmon_free(&hwmon);
 }
 
@@ -223,4 +268,7 @@ void amdgpu_release(struct amdgpu *gpu)
 {
     sysfile_close(&gpu->guard.status);
     sysfile_close(&gpu->table_file);
+    for (size_t i = 0; i < gpu->error_file_count; i++)
+        sysfile_close(&gpu->error_files[i]);
+    free(gpu->error_files);
 }

@@ -4,11 +4,14 @@
 
 #include "model/source.h"
 #include "sources/amd/gpu_metrics.h"
+#include "sources/amd/identity.h"
+#include "sources/amd/kfd.h"
 #include "sources/drm.h"
 
-/* The handle of an amdgpu device. */
+/* The handle of an amdgpu card or partition. */
 struct amdgpu {
-    unsigned device_id;
+    struct amd_chip chip;
+    const struct kfd_node *node; /* NULL without KFD, and for a card that has partitions */
     struct sleep_guard guard;
 
     struct sysfile table_file;
@@ -16,6 +19,9 @@ struct amdgpu {
     gpuwatt_state table_state;
     struct gpu_metrics table;
     struct gpu_metrics table_at_last_throttle;
+
+    struct sysfile *error_files;
+    size_t error_file_count;
 };
 
 void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,

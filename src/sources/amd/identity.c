@@ -2,32 +2,34 @@
 
 #include <inttypes.h>
 
-#include "base/clock.h"
+#define MI250X 0x7408
+#define MI250 0x740C
+#define MI210_VIRTUAL 0x7410
+#define MI300A 0x74A0
+
+static unsigned chip_of(const struct gpuwatt_device *device)
+{
+    return ((const struct amd_chip *)device->handle)->device_id;
+}
 
 static bool is_mi200(unsigned device_id)
 {
-    return device_id >= 0x7408 && device_id <= 0x7410;
+    return device_id >= MI250X && device_id <= MI210_VIRTUAL;
 }
 
-/* MI300, MI308, MI325 and MI350, with their virtual functions. */
-static bool is_mi300(unsigned device_id)
+bool amd_is_mi300(unsigned device_id)
 {
-    return (device_id >= 0x74A0 && device_id <= 0x74BF) ||
+    return (device_id >= MI300A && device_id <= 0x74BF) ||
            (device_id >= 0x75A0 && device_id <= 0x75BF);
 }
 
-bool amd_is_instinct_apu(unsigned device_id)
-{
-    return device_id == 0x74A0;
-}
-
-void amd_set_serial(struct gpuwatt_device *device, unsigned device_id, uint64_t unique_id)
+void amd_set_serial(struct gpuwatt_device *device, uint64_t unique_id)
 {
     /* Like cards without a serial would share one UUID, which is worse than having none. */
     if (unique_id == 0)
         return;
     device_set(device, PROPERTY_UUID, "%02xff%04x-0000-1000-80%02x-%012" PRIx64,
-               (unsigned)(unique_id >> 56), device_id, (unsigned)(unique_id >> 48 & 0xFF),
+               (unsigned)(unique_id >> 56), chip_of(device), (unsigned)(unique_id >> 48 & 0xFF),
                unique_id & 0xFFFFFFFFFFFF);
     device_set(device, PROPERTY_RUNTIME_ID, "GPU-%016" PRIx64, unique_id);
 }
@@ -39,16 +41,58 @@ void amd_set_gfx_target(struct gpuwatt_device *device, uint64_t gfx_version)
                    (unsigned)(gfx_version / 100 % 100), (unsigned)(gfx_version % 100));
 }
 
-struct gpuwatt_sensor *amd_add_energy_counter(struct gpuwatt_device *device, unsigned device_id)
+void amd_add_energy_counter(struct gpuwatt_device *device)
 {
     /* AMD's libraries round this unit to 15.3 microjoules, which reads 0.27 % high. */
     struct gpuwatt_sensor *sensor = device_add_sensor(device, METRIC_ENERGY, 0x1p-16);
 
     sensor->update_ns = MILLISECOND;
-    if (!is_mi200(device_id) && !is_mi300(device_id)) {
+    if (!is_mi200(chip_of(device)) && !amd_is_mi300(chip_of(device))) {
         /* Radeon and MI100 firmware keeps 32 bits, and captures contradict the documented unit. */
         sensor->flags = SENSOR_UNPROVEN;
         sensor->wrap = INT64_C(1) << 32;
     }
-    return sensor;
+}
+
+void amd_mark_apu(struct gpuwatt_device *device, bool is_ryzen)
+{
+    if (chip_of(device) != MI300A && !is_ryzen)
+        return;
+    device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU);
+    if (chip_of(device) == MI300A)
+        device->covered_kinds |= KIND_BIT(GPUWATT_KIND_MEMORY);
+    device_set(device, PROPERTY_NOTE, "an APU: its power includes the CPU");
+}
+
+static void share_sensor(struct gpuwatt_device *second, struct gpuwatt_device *first)
+{
+    static const enum metric shared[] = {METRIC_ENERGY, METRIC_POWER, METRIC_POWER_LIMIT,
+                                         METRIC_POWER_LIMIT_DEFAULT};
+
+    second->measured_by = first;
+    for (size_t i = 0; i < ARRAY_LENGTH(shared); i++)
+        device_add_absent(second, shared[i], GPUWATT_SHARED);
+}
+
+/* The first die has the lower address and reports the whole board. The second reads 0 or refuses.
+ */
+void amd_pair_dies(struct source *source,
+                   gpuwatt_state (*read)(struct source *, struct gpuwatt_sensor *, int64_t *))
+{
+    struct gpuwatt_device *first = NULL;
+
+    for (size_t i = 0; i < source->found.count; i++) {
+        struct gpuwatt_device *device = source->found.devices[i];
+        int64_t power = 0;
+
+        if (chip_of(device) != MI250X && chip_of(device) != MI250)
+            continue;
+
+        gpuwatt_state state = read(source, &device->sensors[METRIC_POWER], &power);
+        bool has_power = state == GPUWATT_OK && power > 0;
+
+        if (!has_power && (state == GPUWATT_OK || (first && state == GPUWATT_UNSUPPORTED)))
+            share_sensor(device, first);
+        first = has_power ? device : NULL;
+    }
 }

@@ -5,16 +5,32 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/device.h"
+#include "base/clock.h"
+#include "model/source.h"
+
+/* Firmware smooths power over a span that AMD does not publish. This is assumed. */
+#define AMD_POWER_WINDOW_NS (100 * MILLISECOND)
+
+/* The handle of every AMD device starts with this. */
+struct amd_chip {
+    unsigned device_id; /* on the PCI bus */
+};
+
+/* MI300, MI308, MI325 and MI350: the chips that can be partitioned. */
+bool amd_is_mi300(unsigned device_id);
 
 /* Sets the UUID that amd-smi shows and the id that ROCR_VISIBLE_DEVICES takes. 0 is no serial. */
-void amd_set_serial(struct gpuwatt_device *device, unsigned device_id, uint64_t unique_id);
+void amd_set_serial(struct gpuwatt_device *device, uint64_t unique_id);
 void amd_set_gfx_target(struct gpuwatt_device *device, uint64_t gfx_version);
 
 /* Adds the firmware's energy counter, with what is known of its unit and width on this chip. */
-struct gpuwatt_sensor *amd_add_energy_counter(struct gpuwatt_device *device, unsigned device_id);
+void amd_add_energy_counter(struct gpuwatt_device *device);
 
-/* An MI300A: its power includes its CPU cores and their memory. */
-bool amd_is_instinct_apu(unsigned device_id);
+/* Notes what an APU's power includes. An MI300A is known by its id, others by `is_ryzen`. */
+void amd_mark_apu(struct gpuwatt_device *device, bool is_ryzen);
+
+/* An MI250 is two GPUs with one power sensor. Makes each second die refer to its first. */
+void amd_pair_dies(struct source *source,
+                   gpuwatt_state (*read)(struct source *, struct gpuwatt_sensor *, int64_t *));
 
 #endif

@@ -1,5 +1,6 @@
 #include "sources/amd/kfd.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,6 +8,7 @@
 #include "base/parse.h"
 
 #define NODES "/sys/class/kfd/kfd/topology/nodes"
+#define USERS "/sys/class/kfd/kfd/proc"
 
 /* False for a CPU, and for a GPU that the device cgroup hides: its files refuse to be read. */
 static bool describe_node(const struct sysroot *root, struct kfd_node *node)
@@ -26,6 +28,9 @@ static bool describe_node(const struct sysroot *root, struct kfd_node *node)
     snprintf(node->pci, sizeof(node->pci), "%04x:%02x:%02x.%x", (unsigned)(domain & 0xFFFFFF),
              (unsigned)(location >> 8 & 0xFF), (unsigned)(location >> 3 & 0x1F),
              (unsigned)(location & 7));
+    sysroot_uint(root, 10, &node->gpu_id, NODES "/%u/gpu_id", node->number);
+    sysroot_text(root, text, sizeof(text), NODES "/%u/mem_banks/0/properties", node->number);
+    find_uint(text, "size_in_bytes", &node->memory_bytes);
     return true;
 }
 
@@ -53,4 +58,30 @@ bool kfd_node_is_on(const struct kfd_node *node, const char *pci)
     /* Only a card at function 0 is partitioned; other functions are virtual GPUs of their own. */
     return strncmp(node->pci, pci, function) == 0 &&
            (pci[function] == '0' || pci[function] == node->pci[function]);
+}
+
+struct kfd_user *kfd_list_users(const struct sysroot *root, const struct kfd_node *node,
+                                size_t *count)
+{
+    struct kfd_user *users = NULL;
+    struct number_folder folder;
+    unsigned pid;
+
+    *count = 0;
+    number_folder_open(&folder, root, USERS);
+    while (number_folder_next(&folder, &pid)) {
+        uint64_t bytes;
+
+        /* A process has a file for each GPU that it may use, and 0 in those that it does not. */
+        if (sysroot_uint(root, 10, &bytes, USERS "/%u/vram_%" PRIu64, pid, node->gpu_id) < 0 ||
+            bytes == 0)
+            continue;
+
+        struct kfd_user *user = ARRAY_PUSH(users, *count);
+
+        if (user)
+            *user = (struct kfd_user){(int)pid, bytes};
+    }
+    number_folder_close(&folder);
+    return users;
 }

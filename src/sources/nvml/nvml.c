@@ -2,10 +2,11 @@
 #include <string.h>
 
 #include "model/selection.h"
-#include "sources/nvml/nvml_sensors.h"
+#include "sources/nvml/nvml.h"
 #include "sources/registry.h"
 
 #define MOST_GPUS 256
+#define MOST_MIG_SLOTS 64
 
 static const struct {
     int result;
@@ -63,6 +64,58 @@ static void identify(const struct nvml *nvml, struct gpuwatt_device *device)
         device_set(device, PROPERTY_PCI, "%04x:%02x:%02x.0", pci.domain, pci.bus, pci.device);
 }
 
+static void add_instance(struct source *source, struct gpuwatt_device *card, unsigned slot)
+{
+    const struct nvml *nvml = source->state;
+    const struct nvml_device *whole = card->handle;
+    nvml_handle handle = NULL;
+    int result = NVML_CALL(nvml->api.mig_handle, whole->handle, slot, &handle);
+    unsigned compute_instance;
+
+    /* The slot is empty, or a device cgroup keeps it for somebody else. */
+    if (result != NVML_OK)
+        return;
+
+    struct gpuwatt_device *device =
+        source_add_device(source, GPUWATT_KIND_PARTITION, "nvidia", sizeof(struct nvml_device));
+
+    if (!device)
+        return;
+
+    struct nvml_device *instance = device->handle;
+
+    instance->handle = handle;
+    device->parent = card;
+    device->number = (int)slot;
+    set_text(device, PROPERTY_NAME, nvml->api.name);
+    set_text(device, PROPERTY_UUID, nvml->api.uuid);
+    device_set(device, PROPERTY_PCI, "%s", device_get(card, PROPERTY_PCI, ""));
+    nvml_add_sensors(nvml, device);
+    if (NVML_CALL(nvml->api.gpu_instance, handle, &instance->gpu_instance) != NVML_OK)
+        return;
+    nvml_add_activity(device);
+    if (NVML_CALL(nvml->api.compute_instance, handle, &compute_instance) == NVML_OK)
+        device_set(device, PROPERTY_RUNTIME_ID, "MIG-%s/%u/%u", device_get(card, PROPERTY_UUID, ""),
+                   instance->gpu_instance, compute_instance);
+}
+
+static void add_instances(struct source *source, struct gpuwatt_device *card)
+{
+    const struct nvml *nvml = source->state;
+    const struct nvml_device *gpu = card->handle;
+    unsigned is_on = 0;
+    unsigned pending;
+    unsigned slots = 0;
+
+    if (NVML_CALL(nvml->api.mig_mode, gpu->handle, &is_on, &pending) != NVML_OK || !is_on)
+        return;
+    NVML_CALL(nvml->api.mig_slots, gpu->handle, &slots);
+    for (unsigned slot = 0; slot < MIN(slots, MOST_MIG_SLOTS); slot++)
+        add_instance(source, card, slot);
+    if (!inventory_has_parts(&source->found, card))
+        device_set(card, PROPERTY_NOTE, "in MIG mode, with no instance that this user can see");
+}
+
 static void add_gpu(struct source *source, unsigned index)
 {
     const struct nvml *nvml = source->state;
@@ -87,6 +140,10 @@ static void add_gpu(struct source *source, unsigned index)
         return;
     identify(nvml, device);
     nvml_add_sensors(nvml, device);
+    nvml_add_fields(device);
+    nvml_add_activity(device);
+    nvml_add_xids(device);
+    add_instances(source, device);
 }
 
 static int start(struct nvml *nvml, unsigned *count)
@@ -120,6 +177,7 @@ static void open_nvml(struct source *source)
     if (!library)
         return;
     nvml_resolve(library, &nvml->api);
+    sysfile_name(&nvml->meminfo, &source->root, "/proc/meminfo");
 
     int result = start(nvml, &count);
 
@@ -129,19 +187,34 @@ static void open_nvml(struct source *source)
         add_gpu(source, i);
 }
 
+static gpuwatt_state read_nvml(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    const struct nvml_family *family = sensor->channel;
+
+    return (family ? family->read : nvml_read_sensor)(source, sensor, raw);
+}
+
 static void close_nvml(struct source *source)
 {
-    const struct nvml *nvml = source->state;
+    struct nvml *nvml = source->state;
 
+    for (size_t i = 0; i < source->found.count; i++)
+        nvml_release_activity(nvml, source->found.devices[i]->handle);
+    if (nvml->events)
+        NVML_CALL(nvml->api.events_free, nvml->events);
     if (nvml->is_started && nvml->api.shutdown)
         nvml->api.shutdown();
+    sysfile_close(&nvml->meminfo);
 }
 
 const struct source_type nvml_source = {
     .name = "nvml",
+    .summary = "NVIDIA GPUs, through the driver's library",
+    .role = NVIDIA_GPUS,
     .may_hang = true,
     .state_size = sizeof(struct nvml),
     .open = open_nvml,
-    .read = nvml_read,
+    .read = read_nvml,
+    .list_processes = nvml_list_processes,
     .close = close_nvml,
 };

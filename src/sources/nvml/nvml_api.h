@@ -39,10 +39,29 @@ enum {
     NVML_MEMORY_CLOCK = 2,
     NVML_DIE_SENSOR = 0,
     NVML_AMPERE = 7,
+    NVML_XID_EVENT = 0x8,
+    NVML_GPM_VERSION = 1,
 };
 
 enum nvml_field_id {
+    NVML_FIELD_ECC_CORRECTED = 3,
+    NVML_FIELD_ECC_UNCORRECTED = 4,
+    NVML_FIELD_POWER_THROTTLED_NS = 74,
     NVML_FIELD_MEMORY_TEMPERATURE = 82,
+    NVML_FIELD_NVLINK_SENT_KIB = 138,
+    NVML_FIELD_NVLINK_RECEIVED_KIB = 139,
+    NVML_FIELD_PCIE_SENT_BYTES = 197,
+    NVML_FIELD_PCIE_RECEIVED_BYTES = 198,
+    NVML_FIELD_THERMAL_THROTTLED_NS = 269,
+    NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS = 270,
+    NVML_FIELD_BRAKE_THROTTLED_NS = 271,
+};
+
+enum nvml_gpm_id {
+    NVML_GPM_SM_ACTIVE = 2,
+    NVML_GPM_OCCUPANCY = 3,
+    NVML_GPM_TENSOR_ACTIVE = 5,
+    NVML_GPM_DRAM_ACTIVE = 10,
 };
 
 enum nvml_value_type {
@@ -108,6 +127,51 @@ struct nvml_field {
     } value;
 };
 
+/* Older functions write only the first 16 bytes of each, and early 535 drivers 32. */
+struct nvml_process {
+    unsigned pid;
+    uint64_t memory_bytes; /* all ones if unknown */
+    unsigned gpu_instance;
+    unsigned compute_instance;
+};
+
+struct nvml_process_load {
+    unsigned pid;
+    uint64_t time_us;
+    unsigned sm;
+    unsigned memory;
+    unsigned encoder;
+    unsigned decoder;
+};
+
+struct nvml_event {
+    nvml_handle device;
+    uint64_t type;
+    uint64_t data;
+    unsigned gpu_instance;
+    unsigned compute_instance;
+};
+
+struct nvml_gpm_support {
+    unsigned version;
+    unsigned is_supported;
+};
+
+struct nvml_gpm_metric {
+    unsigned id;
+    int result;
+    double value;
+    char *names[3];
+};
+
+struct nvml_gpm_request {
+    unsigned version;
+    unsigned count;
+    nvml_handle earlier;
+    nvml_handle later;
+    struct nvml_gpm_metric metrics[1024]; /* the header's array grows with every release */
+};
+
 /* Any of these may be NULL; call them through NVML_CALL. */
 struct nvml_api {
     int (*init)(void);
@@ -138,6 +202,36 @@ struct nvml_api {
     int (*decoder)(nvml_handle, unsigned *percent, unsigned *window_us);
     int (*throttle_reasons)(nvml_handle, uint64_t *bits);
     int (*fields)(nvml_handle, int count, struct nvml_field *);
+
+    int (*mig_mode)(nvml_handle, unsigned *current, unsigned *pending);
+    int (*mig_slots)(nvml_handle, unsigned *count);
+    int (*mig_handle)(nvml_handle, unsigned slot, nvml_handle *instance);
+    int (*gpu_instance)(nvml_handle, unsigned *id);
+    int (*compute_instance)(nvml_handle, unsigned *id);
+
+    int (*compute_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*graphics_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*mps_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*old_compute_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*old_graphics_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*old_mps_processes)(nvml_handle, unsigned *count, void *entries);
+    int (*process_loads)(nvml_handle, struct nvml_process_load *, unsigned *count,
+                         uint64_t since_us);
+    /* Never called: which of them exist tells the size of a process entry. */
+    int (*protected_memory)(nvml_handle, void *);
+    int (*process_details)(nvml_handle, void *);
+
+    int (*events_new)(nvml_handle *set);
+    int (*events_watch)(nvml_handle, uint64_t types, nvml_handle set);
+    int (*events_next)(nvml_handle set, struct nvml_event *, unsigned timeout_ms);
+    int (*events_free)(nvml_handle set);
+
+    int (*gpm_support)(nvml_handle, struct nvml_gpm_support *);
+    int (*gpm_new)(nvml_handle *sample);
+    int (*gpm_free)(nvml_handle sample);
+    int (*gpm_sample)(nvml_handle, nvml_handle sample);
+    int (*gpm_instance_sample)(nvml_handle, unsigned gpu_instance, nvml_handle sample);
+    int (*gpm_metrics)(struct nvml_gpm_request *);
 };
 
 #define NVML_CALL(function, ...) ((function) ? (function)(__VA_ARGS__) : NVML_NO_FUNCTION)

@@ -1,6 +1,7 @@
-#include "sources/nvml/nvml_sensors.h"
-
+/* The readings that take one NVML call each. */
 #include "base/clock.h"
+#include "sources/nvml/nvml.h"
+#include "sources/procfs.h"
 
 #define ENERGY_STEP_NS (100 * MILLISECOND)
 
@@ -162,33 +163,21 @@ static int read_memory(struct query *query)
     return device->memory_call.result;
 }
 
-static int64_t field_value(const struct nvml_field *field)
+/* A GPU without memory of its own, such as GB10, refuses the query and uses the system's. */
+static int read_shared_memory(struct query *query)
 {
-    switch (field->type) {
-    case NVML_DOUBLE:
-        return field->value.real >= 0 && field->value.real < 0x1p62 ? (int64_t)field->value.real
-                                                                    : -1;
-    case NVML_U32:
-        return field->value.u32;
-    case NVML_I32:
-        return field->value.i32;
-    case NVML_U16:
-        return field->value.u16;
-    default:
-        return (int64_t)field->value.u64;
-    }
-}
+    struct nvml *nvml = query->source->state;
+    int result = read_memory(query);
+    uint64_t bytes[2];
+    char text[256];
 
-static int read_memory_temperature(struct query *query)
-{
-    struct nvml_field field = {.id = NVML_FIELD_MEMORY_TEMPERATURE, .result = NVML_UNSUPPORTED};
-    int result = NVML_CALL(query->api->fields, query->handle, 1, &field);
-
-    query->value = field_value(&field);
-    if (result != NVML_OK)
-        return result;
-    /* Cards without the sensor may answer 0 instead of refusing. */
-    return field.result == NVML_OK && query->value == 0 ? NVML_UNSUPPORTED : field.result;
+    if (result != NVML_UNSUPPORTED)
+        return result == NVML_OK ? NVML_UNSUPPORTED : result;
+    sysfile_text(&nvml->meminfo, text, sizeof(text));
+    if (!procfs_memory(text, &bytes[0], &bytes[1]))
+        return NVML_UNSUPPORTED;
+    query->value = (int64_t)bytes[query->argument];
+    return NVML_OK;
 }
 
 static const struct channel channels[METRIC_COUNT] = {
@@ -203,7 +192,8 @@ static const struct channel channels[METRIC_COUNT] = {
     [METRIC_MEMORY_TOTAL] = {1, read_memory, 2},
     [METRIC_MEMORY_RESERVED] = {1, read_memory, 3},
     [METRIC_TEMPERATURE] = {1, read_temperature, NVML_DIE_SENSOR},
-    [METRIC_TEMPERATURE_MEMORY] = {1, read_memory_temperature},
+    [METRIC_SHARED_MEMORY_USED] = {1, read_shared_memory, 0},
+    [METRIC_SHARED_MEMORY_TOTAL] = {1, read_shared_memory, 1},
     [METRIC_FAN] = {1, read_fan},
     [METRIC_CLOCK_GRAPHICS] = {1, read_clock, NVML_GRAPHICS_CLOCK},
     [METRIC_CLOCK_SM] = {1, read_clock, NVML_SM_CLOCK},
@@ -218,12 +208,18 @@ static const struct channel channels[METRIC_COUNT] = {
 
 void nvml_add_sensors(const struct nvml *nvml, struct gpuwatt_device *device)
 {
+    const metric_set of_instance = METRIC_BIT(METRIC_MEMORY_USED) | METRIC_BIT(METRIC_MEMORY_FREE) |
+                                   METRIC_BIT(METRIC_MEMORY_TOTAL);
     const struct nvml_device *gpu = device->handle;
     unsigned architecture = 0;
 
-    FOR_EACH_METRIC (metric, ALL_METRICS) {
+    FOR_EACH_METRIC (metric, device->parent ? of_instance : ALL_METRICS) {
         if (channels[metric].read)
             device_add_sensor(device, metric, channels[metric].scale);
+    }
+    if (device->parent) {
+        device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
+        return;
     }
     /* From Ampere on, the power reading is a mean over the last second. */
     NVML_CALL(nvml->api.architecture, gpu->handle, &architecture);
@@ -231,7 +227,7 @@ void nvml_add_sensors(const struct nvml *nvml, struct gpuwatt_device *device)
     device->sensors[METRIC_ENERGY].update_ns = ENERGY_STEP_NS;
 }
 
-gpuwatt_state nvml_read(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+gpuwatt_state nvml_read_sensor(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
 {
     const struct nvml *nvml = source->state;
     const struct channel *channel = &channels[sensor->metric];

@@ -1,4 +1,4 @@
-#include "sources/rapl.h"
+#include "sources/energy/rapl.h"
 
 #include <stdio.h>
 

@@ -5,7 +5,8 @@
 
 #include "base/error.h"
 #include "base/parse.h"
-#include "sources/rapl.h"
+#include "sources/energy/rapl.h"
+#include "sources/names.h"
 #include "sources/registry.h"
 
 #define ZONES "/sys/class/powercap"
@@ -42,9 +43,7 @@ static struct gpuwatt_device *add_zone(struct source *source, const struct zone 
     if (sysroot_uint(&source->root, 10, &range, ZONES "/%s/max_energy_range_uj", zone->folder) == 0)
         sensor->wrap = (int64_t)MIN(range, INT64_MAX);
     sysfile_name(&sensor->file, &source->root, ZONES "/%s/energy_uj", zone->folder);
-    if (state_of_errno(sysfile_open(&sensor->file)) == GPUWATT_DENIED)
-        source_fail(source, GPUWATT_DENIED, denied_remedy, "this user may not read %s",
-                    sensor->file.path);
+    source_check_access(source, &sensor->file, denied_remedy);
     return sensor->device;
 }
 
@@ -81,13 +80,12 @@ static int socket_of(const struct zone *zone)
 /* Each of Intel's dies has its own counter. On AMD every die repeats the socket's. */
 static bool dies_mirror(const struct source *source, const struct zone *a, const struct zone *b)
 {
-    char cpuinfo[256];
+    const char *vendor = cpu_vendor(&source->root);
     uint64_t first;
     uint64_t second;
 
-    sysroot_text(&source->root, cpuinfo, sizeof(cpuinfo), "/proc/cpuinfo");
-    if (find_value(cpuinfo, "vendor_id"))
-        return !strstr(cpuinfo, "GenuineIntel");
+    if (*vendor)
+        return strcmp(vendor, "amd") == 0;
     if (sysroot_uint(&source->root, 10, &first, ZONES "/%s/energy_uj", a->folder) < 0 ||
         sysroot_uint(&source->root, 10, &second, ZONES "/%s/energy_uj", b->folder) < 0)
         return true;
@@ -163,13 +161,15 @@ static void open_powercap(struct source *source)
     strings_free(&folders);
     if (source->found.count == 0)
         source_fail(source, GPUWATT_UNSUPPORTED,
-                    "Virtual machines have none. On a real x86 machine, have an administrator run "
-                    "`modprobe intel_rapl_msr`.",
+                    "On a real x86 machine, have an administrator run `modprobe intel_rapl_msr`. "
+                    "A virtual machine has no counters: --cpu-watts IDLE:FULL gives an estimate.",
                     "there is no RAPL zone in " ZONES);
 }
 
 const struct source_type powercap_source = {
     .name = "powercap",
+    .summary = "CPU and DRAM energy, from RAPL",
+    .role = CPU_ENERGY,
     .open = open_powercap,
     .read = source_read_file,
 };

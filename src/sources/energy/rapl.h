@@ -1,6 +1,6 @@
 /* What the sources of CPU energy share: the same RAPL domains, through different doors. */
-#ifndef GPUWATT_SOURCES_RAPL_H
-#define GPUWATT_SOURCES_RAPL_H
+#ifndef GPUWATT_SOURCES_ENERGY_RAPL_H
+#define GPUWATT_SOURCES_ENERGY_RAPL_H
 
 #include "model/source.h"
 

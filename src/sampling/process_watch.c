@@ -1,0 +1,185 @@
+#include "sampling/process_watch.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/parse.h"
+#include "sources/procfs.h"
+
+#define HEX_DIGITS "0123456789abcdef"
+#define CONTAINER_ID_LENGTH 64
+#define SHORT_CONTAINER_ID_LENGTH 12
+
+struct cpu_mark {
+    int pid;
+    uint64_t start_tick; /* tells a process from a later one with its PID */
+    uint64_t busy_ticks;
+    int64_t time_ns;
+};
+
+static void set_user(struct process_watch *watch, struct gpuwatt_process *process, uint64_t uid)
+{
+    if (!*watch->user || watch->uid != uid) {
+        struct passwd entry;
+        struct passwd *found = NULL;
+        char storage[4096];
+
+        getpwuid_r((uid_t)uid, &entry, storage, sizeof(storage), &found);
+        if (found)
+            snprintf(watch->user, sizeof(watch->user), "%s", found->pw_name);
+        else
+            snprintf(watch->user, sizeof(watch->user), "%" PRIu64, uid);
+        watch->uid = uid;
+    }
+    process_set_text(process, PROCESS_USER, watch->user, strlen(watch->user));
+}
+
+static void read_status(struct process_watch *watch, const struct sysroot *root,
+                        struct gpuwatt_process *process)
+{
+    char text[4096];
+    uint64_t number;
+
+    sysroot_text(root, text, sizeof(text), "/proc/%d/status", process->pid);
+
+    const char *name = find_value(text, "Name");
+
+    if (name && !*process->texts[PROCESS_COMMAND])
+        process_set_text(process, PROCESS_COMMAND, name, strcspn(name, "\n"));
+    if (find_uint(text, "Uid", &number))
+        set_user(watch, process, number);
+    if (find_uint(text, "VmRSS", &number))
+        process_raise(process, PROCESS_RESIDENT, 1024 * (double)number);
+}
+
+/* Slurm's cgroups have a part "job_123". Docker, Podman and Kubernetes have a 64-digit id. */
+static void read_cgroup(const struct sysroot *root, struct gpuwatt_process *process)
+{
+    char text[4096];
+
+    sysroot_text(root, text, sizeof(text), "/proc/%d/cgroup", process->pid);
+
+    const char *slurm = strstr(text, "slurm");
+    const char *job = slurm ? strstr(slurm, "/job_") : NULL;
+
+    if (job && scan_prefix(&job, "/job_"))
+        process_set_text(process, PROCESS_SLURM_JOB, job, strspn(job, "0123456789"));
+    for (const char *rest = text; *rest; rest += strcspn(rest, HEX_DIGITS)) {
+        size_t length = strspn(rest, HEX_DIGITS);
+
+        if (length == CONTAINER_ID_LENGTH)
+            process_set_text(process, PROCESS_CONTAINER, rest, SHORT_CONTAINER_ID_LENGTH);
+        rest += length;
+    }
+}
+
+/* The name in brackets may hold anything, so fields are counted from its end. */
+static bool read_cpu_mark(const struct sysroot *root, struct cpu_mark *mark)
+{
+    enum {
+        AFTER_NAME = 3,
+        USER_TICKS = 14,
+        SYSTEM_TICKS = 15,
+        START_TICK = 22
+    };
+    char text[1024];
+
+    sysroot_text(root, text, sizeof(text), "/proc/%d/stat", mark->pid);
+
+    const char *field = strrchr(text, ')');
+
+    for (int number = AFTER_NAME; field && (field = strchr(field + 1, ' ')); number++) {
+        const char *digits = field;
+        uint64_t value = 0;
+
+        scan_uint(&digits, 10, &value);
+        if (number == USER_TICKS || number == SYSTEM_TICKS)
+            mark->busy_ticks += value;
+        if (number == START_TICK)
+            mark->start_tick = value;
+        if (number == SYSTEM_TICKS)
+            mark->time_ns = monotonic_ns();
+    }
+    return mark->time_ns != 0;
+}
+
+static void set_cpu_load(const struct process_watch *watch, const struct cpu_mark *now,
+                         struct gpuwatt_process *process)
+{
+    process->figures[PROCESS_CPU].state = GPUWATT_PENDING;
+    for (size_t i = 0; i < watch->mark_count; i++) {
+        const struct cpu_mark *then = &watch->marks[i];
+        int64_t span_ns = now->time_ns - then->time_ns;
+
+        if (then->pid != now->pid || then->start_tick != now->start_tick ||
+            then->busy_ticks > now->busy_ticks || span_ns <= PROCFS_TICK_NS)
+            continue;
+
+        double busy_s = (double)(now->busy_ticks - then->busy_ticks) / (double)sysconf(_SC_CLK_TCK);
+
+        process_raise(process, PROCESS_CPU, 100 * busy_s / to_seconds(span_ns));
+        return;
+    }
+}
+
+static void explain_namelessness(struct gpuwatt_process *process, int result)
+{
+    const char *why = state_of_errno(result) == GPUWATT_DENIED
+                          ? "/proc hides it from this user"
+                          : "not in /proc: it ended, is hidden, or is outside this container";
+
+    process_set_text(process, PROCESS_NOTE, why, strlen(why));
+}
+
+static void describe(struct process_watch *watch, const struct sysroot *root,
+                     struct gpuwatt_process *process)
+{
+    char arguments[sizeof(process->arguments)];
+    struct sysfile file = {0};
+
+    sysfile_name(&file, root, "/proc/%d/cmdline", process->pid);
+
+    ssize_t length = sysfile_read(&file, arguments, sizeof(arguments));
+
+    sysfile_close(&file);
+    if (length > 0)
+        process_set_arguments(process, arguments, (size_t)length);
+    read_status(watch, root, process);
+    read_cgroup(root, process);
+    if (!*process->texts[PROCESS_COMMAND])
+        explain_namelessness(process, (int)length);
+}
+
+void process_watch_describe(struct process_watch *watch, struct source *source,
+                            struct process_list *list)
+{
+    struct cpu_mark *marks = calloc(list->count + 1, sizeof(*marks));
+    size_t mark_count = 0;
+
+    for (size_t i = 0; i < list->count; i++) {
+        struct gpuwatt_process *process = &list->items[i];
+        struct cpu_mark mark = {.pid = process->pid};
+
+        if (*process->texts[PROCESS_COMMAND])
+            continue;
+        describe(watch, &source->root, process);
+        if (marks && read_cpu_mark(&source->root, &mark)) {
+            set_cpu_load(watch, &mark, process);
+            marks[mark_count++] = mark;
+        }
+        source_note_progress(source);
+    }
+    free(watch->marks);
+    watch->marks = marks;
+    watch->mark_count = mark_count;
+}
+
+void process_watch_free(struct process_watch *watch)
+{
+    free(watch->marks);
+}

@@ -1,0 +1,21 @@
+/* Running statistics in constant memory. A zeroed struct has seen nothing. */
+#ifndef GPUWATT_SAMPLING_STATISTICS_H
+#define GPUWATT_SAMPLING_STATISTICS_H
+
+#include <stdint.h>
+
+#include "gpuwatt.h"
+
+struct statistics {
+    uint64_t count;
+    double mean;
+    double squared_distances; /* from the mean, summed */
+    double minimum;
+    double maximum;
+};
+
+void statistics_add(struct statistics *statistics, double value);
+/* NaN until there are enough values. */
+double statistics_get(const struct statistics *statistics, gpuwatt_statistic which);
+
+#endif

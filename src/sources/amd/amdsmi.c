@@ -1,0 +1,313 @@
+/* AMD GPUs through AMD SMI, whose structures change between releases. */
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/library.h"
+#include "base/parse.h"
+#include "sources/amd/smi.h"
+#include "sources/registry.h"
+
+enum {
+    UNSUPPORTED = 2,
+    NOT_IMPLEMENTED = 3,
+    NO_PERMISSION = 10,
+    NOT_FOUND = 31,
+    NO_DATA = 40
+};
+enum {
+    ONLY_GPUS = 1 << 1
+};
+#define ABSENT_WATTS 0xFFFF /* or more */
+
+/* Room for any structure of any release. */
+union reply {
+    char text[4096];
+    uint32_t u32[1024];
+    uint64_t u64[512];
+};
+
+/* Byte offsets and sizes, from each release's amdsmi.h. */
+static const struct release {
+    uint32_t major; /* the first two numbers that the library reports */
+    uint32_t oldest_minor;
+    uint32_t newest_minor;
+    size_t current_power; /* the mean follows it */
+    int64_t microwatts_per_cap;
+    size_t driver_version;
+    size_t process_size;
+    size_t process_pid;
+    size_t process_vram; /* 0 where the list has only PIDs */
+} releases[] = {
+    {23, 4, 4, 0, 1000000, 64, 4, 0, 0},
+    {24, 5, 7, 0, 1, 0, 224, 32, 128},
+    {26, 0, UINT32_MAX, 8, 1, 0, 704, 256, 352}, /* from here on, layouts change with `major` */
+};
+
+struct amdsmi {
+    int (*init)(uint64_t flags);
+    int (*shut_down)(void);
+    int (*version)(union reply *);
+    int (*sockets)(uint32_t *count, void **sockets);
+    int (*processors)(void *socket, uint32_t *count, void **gpus);
+    int (*device_id)(void *gpu, uint16_t *id);
+    int (*bdf)(void *gpu, uint64_t *bdf);
+    int (*uuid)(void *gpu, unsigned *size, char *text);
+    int (*asic)(void *gpu, union reply *);
+    int (*driver)(void *gpu, union reply *);
+    int (*power)(void *gpu, union reply *);
+    int (*power_cap)(void *gpu, uint32_t sensor, union reply *);
+    int (*energy)(void *gpu, uint64_t *counts, float *unit, uint64_t *time);
+    int (*activity)(void *gpu, union reply *);
+    int (*memory_used)(void *gpu, int type, uint64_t *bytes);
+    int (*memory_total)(void *gpu, int type, uint64_t *bytes);
+    int (*temperature)(void *gpu, int sensor, int what, int64_t *celsius);
+    int (*fan)(void *gpu, uint32_t sensor, int64_t *of_255);
+    int (*fan_rpm)(void *gpu, uint32_t sensor, int64_t *rpm);
+    int (*processes)(void *gpu, uint32_t *count, void *entries);
+    const struct release *release;
+    bool is_started;
+};
+
+#define SLOT(member) offsetof(struct amdsmi, member)
+#define CALL(function, ...) ((function) ? (function)(__VA_ARGS__) : UNSUPPORTED)
+
+static const struct symbol symbols[] = {
+    {"amdsmi_init", SLOT(init)},
+    {"amdsmi_shut_down", SLOT(shut_down)},
+    {"amdsmi_get_lib_version", SLOT(version)},
+    {"amdsmi_get_socket_handles", SLOT(sockets)},
+    {"amdsmi_get_processor_handles", SLOT(processors)},
+    {"amdsmi_get_gpu_id", SLOT(device_id)},
+    {"amdsmi_get_gpu_bdf_id", SLOT(bdf)},
+    {"amdsmi_get_gpu_device_uuid", SLOT(uuid)},
+    {"amdsmi_get_gpu_asic_info", SLOT(asic)},
+    {"amdsmi_get_gpu_driver_info", SLOT(driver)},
+    {"amdsmi_get_power_info", SLOT(power)},
+    {"amdsmi_get_power_cap_info", SLOT(power_cap)},
+    {"amdsmi_get_energy_count", SLOT(energy)},
+    {"amdsmi_get_gpu_activity", SLOT(activity)},
+    {"amdsmi_get_gpu_memory_usage", SLOT(memory_used)},
+    {"amdsmi_get_gpu_memory_total", SLOT(memory_total)},
+    {"amdsmi_get_temp_metric", SLOT(temperature)},
+    {"amdsmi_get_gpu_fan_speed", SLOT(fan)},
+    {"amdsmi_get_gpu_fan_rpms", SLOT(fan_rpm)},
+    {"amdsmi_get_gpu_process_list", SLOT(processes)},
+};
+
+static gpuwatt_state state_of(int result)
+{
+    if (result == SMI_OK)
+        return GPUWATT_OK;
+    if (result == UNSUPPORTED || result == NOT_IMPLEMENTED || result == NOT_FOUND ||
+        result == NO_DATA)
+        return GPUWATT_UNSUPPORTED;
+    return result == NO_PERMISSION ? GPUWATT_DENIED : GPUWATT_FAILED;
+}
+
+static int unless(bool is_absent, int result)
+{
+    return result == SMI_OK && is_absent ? UNSUPPORTED : result;
+}
+
+/* MI300 has only the current power, and earlier chips only the mean. */
+static int read_power(const struct amdsmi *api, void *gpu, union reply *reply, int64_t *microwatts)
+{
+    int result = CALL(api->power, gpu, reply);
+    const uint32_t *watts = reply->u32 + api->release->current_power / sizeof(uint32_t);
+    uint32_t known = watts[0] > 0 && watts[0] < ABSENT_WATTS ? watts[0] : watts[1];
+
+    *microwatts = 1000000 * (int64_t)known;
+    return unless(known >= ABSENT_WATTS, result);
+}
+
+static int ask(const struct amdsmi *api, void *gpu, enum metric metric, int64_t *raw)
+{
+    union reply reply = {0};
+    float unit;
+    int result;
+
+    switch (metric) {
+    case METRIC_ENERGY:
+        result = CALL(api->energy, gpu, (uint64_t *)raw, &unit, reply.u64);
+        return unless(*raw <= 0, result);
+    case METRIC_POWER:
+        return read_power(api, gpu, &reply, raw);
+    case METRIC_POWER_LIMIT:
+        result = CALL(api->power_cap, gpu, 0, &reply);
+        *raw = (uint32_t)reply.u64[0] * api->release->microwatts_per_cap;
+        return unless(*raw == 0, result);
+    case METRIC_UTILIZATION:
+        result = CALL(api->activity, gpu, &reply);
+        *raw = reply.u32[0];
+        return unless(*raw > 100, result);
+    case METRIC_MEMORY_USED:
+        return CALL(api->memory_used, gpu, SMI_VRAM, (uint64_t *)raw);
+    case METRIC_MEMORY_TOTAL:
+        return CALL(api->memory_total, gpu, SMI_VRAM, (uint64_t *)raw);
+    case METRIC_FAN:
+        return CALL(api->fan, gpu, 0, raw);
+    case METRIC_FAN_RPM:
+        return CALL(api->fan_rpm, gpu, 0, raw);
+    default:
+        result = CALL(api->temperature, gpu, smi_temperature_sensor(metric),
+                      SMI_CURRENT_TEMPERATURE, raw);
+        *raw = 1000 * (int64_t)(int32_t)*raw;
+        return result;
+    }
+}
+
+static gpuwatt_state read_amdsmi(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    const struct smi_gpu *gpu = sensor->device->handle;
+
+    return state_of(ask(source->state, gpu->processor, sensor->metric, raw));
+}
+
+static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device *device,
+                                    struct process_list *list)
+{
+    const struct amdsmi *api = source->state;
+    const struct release *release = api->release;
+    const struct smi_gpu *gpu = device->handle;
+    char *entries = calloc(SMI_MOST_PROCESSES, release->process_size);
+    uint32_t count = SMI_MOST_PROCESSES;
+    gpuwatt_state state =
+        entries ? state_of(CALL(api->processes, gpu->processor, &count, entries)) : GPUWATT_FAILED;
+
+    for (uint32_t i = 0; state == GPUWATT_OK && i < MIN(count, SMI_MOST_PROCESSES); i++) {
+        const char *entry = entries + i * release->process_size;
+        uint64_t bytes = 0;
+        int pid;
+
+        memcpy(&pid, entry + release->process_pid, sizeof(pid));
+        if (release->process_vram)
+            memcpy(&bytes, entry + release->process_vram, sizeof(bytes));
+
+        struct gpuwatt_process *process = process_list_get(list, device, pid);
+
+        /* It leaves 0 for a process whose fdinfo this user may not read. */
+        if (process && bytes > 0)
+            process_raise(process, PROCESS_MEMORY, (double)bytes);
+    }
+    free(entries);
+    return state;
+}
+
+static const char *text_from(int (*function)(void *, union reply *), void *gpu, union reply *reply,
+                             size_t offset)
+{
+    *reply = (union reply){0};
+    return CALL(function, gpu, reply) == SMI_OK ? trim(reply->text + offset) : "";
+}
+
+static void add_gpu(struct source *source, void *processor)
+{
+    const struct amdsmi *api = source->state;
+    union reply reply = {0};
+    unsigned size = 256;
+    uint16_t device_id = 0;
+    uint64_t bdf = 0;
+
+    CALL(api->device_id, processor, &device_id);
+
+    struct gpuwatt_device *device =
+        CALL(api->bdf, processor, &bdf) == SMI_OK ? smi_add_gpu(source, bdf, device_id) : NULL;
+
+    if (!device)
+        return;
+    ((struct smi_gpu *)device->handle)->processor = processor;
+    /* A card without a serial gets one of zeros, which like cards would share. */
+    if (CALL(api->uuid, processor, &size, reply.text) == SMI_OK &&
+        !ends_with(reply.text, "-000000000000"))
+        device_set(device, PROPERTY_UUID, "%s", reply.text);
+    smi_set_name(device, text_from(api->asic, processor, &reply, 0));
+    device_set(device, PROPERTY_DRIVER_VERSION, "%s",
+               text_from(api->driver, processor, &reply, api->release->driver_version));
+}
+
+static void add_gpus(struct source *source)
+{
+    const struct amdsmi *api = source->state;
+    void *sockets[SMI_MOST_GPUS];
+    void *processors[SMI_MOST_GPUS];
+    uint32_t socket_count = SMI_MOST_GPUS;
+
+    if (CALL(api->sockets, &socket_count, sockets) != SMI_OK)
+        return;
+    for (uint32_t i = 0; i < MIN(socket_count, SMI_MOST_GPUS); i++) {
+        uint32_t count = SMI_MOST_GPUS;
+
+        if (CALL(api->processors, sockets[i], &count, processors) != SMI_OK)
+            continue;
+        for (uint32_t j = 0; j < MIN(count, SMI_MOST_GPUS); j++)
+            add_gpu(source, processors[j]);
+    }
+}
+
+/* Some releases tell their version only once they have started. */
+static bool start(struct source *source, struct amdsmi *api)
+{
+    union reply version = {0};
+    int result = CALL(api->init, ONLY_GPUS);
+
+    api->is_started = result == SMI_OK;
+    if (!api->is_started) {
+        source_fail(source, GPUWATT_FAILED, "It needs the amdgpu driver with KFD.",
+                    "AMD SMI did not start (code %d)", result);
+        return false;
+    }
+    CALL(api->version, &version);
+    for (size_t i = 0; i < ARRAY_LENGTH(releases); i++) {
+        if (version.u32[0] == releases[i].major && version.u32[1] >= releases[i].oldest_minor &&
+            version.u32[1] <= releases[i].newest_minor)
+            api->release = &releases[i];
+    }
+    if (!api->release)
+        source_fail(
+            source, GPUWATT_FAILED, "Use the amdgpu source, which needs no library.",
+            "the layouts of AMD SMI %u.%u are not verified; 23.4, 24.5 to 24.7 and 26.x are",
+            version.u32[0], version.u32[1]);
+    return api->release != NULL;
+}
+
+static void open_amdsmi(struct source *source)
+{
+    static const char *const names[] = {"libamd_smi.so",
+                                        "libamd_smi.so.26",
+                                        "libamd_smi.so.24",
+                                        "libamd_smi.so.23",
+                                        "/opt/rocm/lib/libamd_smi.so",
+                                        NULL};
+    void *library = smi_open_library(source, source->options.amdsmi_library, names);
+
+    if (!library)
+        return;
+    library_resolve(library, symbols, ARRAY_LENGTH(symbols), source->state);
+    if (!start(source, source->state))
+        return;
+    add_gpus(source);
+    amd_pair_dies(source, read_amdsmi);
+    if (source->found.count == 0)
+        source_fail(source, GPUWATT_UNSUPPORTED, NULL, "AMD SMI finds no GPU");
+}
+
+static void close_amdsmi(struct source *source)
+{
+    const struct amdsmi *api = source->state;
+
+    if (api->is_started && api->shut_down)
+        api->shut_down();
+}
+
+const struct source_type amdsmi_source = {
+    .name = "amdsmi",
+    .summary = "AMD GPUs, through libamd_smi",
+    .role = AMD_GPUS,
+    .may_hang = true,
+    .state_size = sizeof(struct amdsmi),
+    .open = open_amdsmi,
+    .read = read_amdsmi,
+    .list_processes = list_processes,
+    .close = close_amdsmi,
+};

@@ -1,0 +1,86 @@
+#include "sources/amd/smi.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "sources/names.h"
+
+void *smi_open_library(struct source *source, const char *named, const char *const *usual)
+{
+    /* Where they find no driver these libraries print complaints into their host's output. */
+    if (!*named && !*source->options.sources && !sysroot_exists(&source->root, "/dev/kfd") &&
+        !sysroot_exists(&source->root, "/dev/dxg")) {
+        source_fail(source, GPUWATT_UNSUPPORTED, NULL, "there is no /dev/kfd");
+        return NULL;
+    }
+    return source_open_library(source, named, usual,
+                               "Install ROCm, and put its lib folder in LD_LIBRARY_PATH.");
+}
+
+static bool is_listed(const struct source *source, const char *pci)
+{
+    for (size_t i = 0; i < source->found.count; i++) {
+        if (strcmp(device_get(source->found.devices[i], PROPERTY_PCI, ""), pci) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned device_id)
+{
+    static const struct {
+        enum metric metric;
+        double scale;
+    } sensors[] = {
+        {METRIC_POWER, 1e-6},     {METRIC_POWER_LIMIT, 1e-6},
+        {METRIC_UTILIZATION, 1},  {METRIC_TEMPERATURE, 1e-3},
+        {METRIC_MEMORY_USED, 1},  {METRIC_TEMPERATURE_HOTSPOT, 1e-3},
+        {METRIC_MEMORY_TOTAL, 1}, {METRIC_TEMPERATURE_MEMORY, 1e-3},
+        {METRIC_FAN_RPM, 1},      {METRIC_FAN, 100.0 / 255},
+    };
+    char pci[32];
+
+    snprintf(pci, sizeof(pci), "%04x:%02x:%02x.%x", (unsigned)(bdf >> 32),
+             (unsigned)(bdf >> 8 & 0xFF), (unsigned)(bdf >> 3 & 0x1F),
+             amd_is_mi300(device_id) ? 0 : (unsigned)(bdf & 7));
+
+    struct gpuwatt_device *device =
+        is_listed(source, pci)
+            ? NULL
+            : source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct smi_gpu));
+
+    if (!device)
+        return NULL;
+    ((struct smi_gpu *)device->handle)->chip.device_id = device_id;
+    device_set(device, PROPERTY_PCI, "%s", pci);
+    for (size_t i = 0; i < ARRAY_LENGTH(sensors); i++)
+        device_add_sensor(device, sensors[i].metric, sensors[i].scale);
+    device->sensors[METRIC_POWER].update_ns = AMD_POWER_WINDOW_NS;
+    amd_add_energy_counter(device);
+    amd_mark_apu(device, false);
+    return device;
+}
+
+void smi_set_name(struct gpuwatt_device *device, const char *name)
+{
+    const struct smi_gpu *gpu = device->handle;
+
+    if (*name && !starts_with(name, "0x"))
+        device_set(device, PROPERTY_NAME, "%s", name);
+    else
+        name_gpu(device, (struct pci_identity){PCI_VENDOR_AMD, gpu->chip.device_id, -1});
+}
+
+int smi_temperature_sensor(enum metric metric)
+{
+    enum {
+        EDGE,
+        JUNCTION,
+        MEMORY
+    };
+
+    if (metric == METRIC_TEMPERATURE)
+        return EDGE;
+    return metric == METRIC_TEMPERATURE_HOTSPOT ? JUNCTION : MEMORY;
+}

@@ -1,0 +1,38 @@
+/* The text of /proc/PID/fdinfo/FD for a DRM file: the kernel's drm-usage-stats format. */
+#ifndef GPUWATT_SOURCES_FDINFO_H
+#define GPUWATT_SOURCES_FDINFO_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "sources/drm.h"
+
+#define MOST_ENGINES 16
+
+struct drm_engine {
+    char name[24];
+    uint64_t busy;    /* nanoseconds, or cycles if `elapsed` is given */
+    uint64_t elapsed; /* cycles, where the driver counts those */
+    uint64_t capacity;
+};
+
+/* One opening of a device. Several descriptors, in several processes, can share it. */
+struct drm_client {
+    char pci[PCI_ADDRESS_SIZE];
+    uint64_t id;
+    int64_t vram_bytes; /* -1 if the driver does not tell */
+    int64_t gtt_bytes;
+    struct drm_engine engines[MOST_ENGINES];
+    size_t engine_count;
+};
+
+/* False if the text is not that of a DRM client. */
+bool fdinfo_parse(const char *text, struct drm_client *client);
+
+/*
+ * The load of the busiest engine between two looks, from 0 to 100. A count that fell is put back
+ * to its earlier value, as the kernel's documentation asks.
+ */
+double fdinfo_load(const struct drm_client *earlier, struct drm_client *later, int64_t span_ns);
+
+#endif

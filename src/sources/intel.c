@@ -1,0 +1,221 @@
+/* Intel GPUs through the i915 and xe drivers. Only discrete cards have hwmon, and so energy. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "sources/drm.h"
+#include "sources/drm_clients.h"
+#include "sources/registry.h"
+
+/* Paths under the card's folder. */
+static const struct driver {
+    const char *name;
+    const char *clock;
+    const char *top_clock;
+    const char *idle_ms;
+    const char *throttle_prefix;
+} drivers[] = {
+    {"i915", "gt_act_freq_mhz", "gt_RP0_freq_mhz", "gt/gt0/rc6_residency_ms",
+     "gt/gt0/throttle_reason_"},
+    {"xe", "device/tile0/gt0/freq0/act_freq", "device/tile0/gt0/freq0/rp0_freq",
+     "device/tile0/gt0/gtidle/idle_residency_ms", "device/tile0/gt0/freq0/throttle/reason_"},
+};
+
+static const struct {
+    const char *suffix;
+    int bit;
+} reasons[] = {
+    {"pl1", GPUWATT_THROTTLE_POWER_LIMIT},      {"pl2", GPUWATT_THROTTLE_POWER_LIMIT},
+    {"pl4", GPUWATT_THROTTLE_POWER_LIMIT},      {"thermal", GPUWATT_THROTTLE_THERMAL},
+    {"ratl", GPUWATT_THROTTLE_THERMAL},         {"prochot", GPUWATT_THROTTLE_HARDWARE_THERMAL},
+    {"vr_tdc", GPUWATT_THROTTLE_CURRENT_LIMIT}, {"vr_thermalert", GPUWATT_THROTTLE_THERMAL},
+};
+
+/* The first label that the card has decides the number. xe's "pkg" lies within its "card". */
+static const struct channel {
+    enum metric metric;
+    double scale;
+    const char *type;
+    const char *labels[2];
+    int unlabelled_number;
+    const char *items[2];
+} channels[] = {
+    {METRIC_ENERGY, 1e-6, "energy", {"card", "pkg"}, 1, {"input"}},
+    {METRIC_POWER_LIMIT, 1e-6, "power", {"card", "pkg"}, 1, {"max", "cap"}},
+    {METRIC_POWER_LIMIT_DEFAULT, 1e-6, "power", {"card", "pkg"}, 1, {"rated_max"}},
+    {METRIC_TEMPERATURE, 1e-3, "temp", {"pkg"}, 1, {"input"}},
+    {METRIC_TEMPERATURE_MEMORY, 1e-3, "temp", {"vram"}, -1, {"input"}},
+    {METRIC_FAN_RPM, 1, "fan", {NULL}, 1, {"input"}},
+};
+
+struct intel_gpu {
+    struct sleep_guard guard;
+    struct sysfile reason_files[ARRAY_LENGTH(reasons)];
+    int64_t first_awake_ms;
+    int64_t busy_ms;
+    bool has_busy_time;
+};
+
+static gpuwatt_state read_throttle(struct intel_gpu *gpu, int64_t *mask)
+{
+    gpuwatt_state result = GPUWATT_UNSUPPORTED;
+
+    *mask = 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(reasons); i++) {
+        int64_t is_active = 0;
+        gpuwatt_state state = state_of_errno(sysfile_int(&gpu->reason_files[i], &is_active));
+
+        if (state == GPUWATT_UNSUPPORTED)
+            continue;
+        if (state != GPUWATT_OK)
+            return state;
+        *mask |= is_active ? reasons[i].bit : 0;
+        result = GPUWATT_OK;
+    }
+    return result;
+}
+
+/* Time outside the deep idle state. It is more than time spent working, and so an estimate. */
+static int64_t busy_ms(struct intel_gpu *gpu, int64_t idle_ms)
+{
+    int64_t awake_ms = monotonic_ns() / MILLISECOND - idle_ms;
+
+    if (!gpu->has_busy_time)
+        gpu->first_awake_ms = awake_ms;
+    gpu->has_busy_time = true;
+    gpu->busy_ms = MAX(gpu->busy_ms, awake_ms - gpu->first_awake_ms);
+    return gpu->busy_ms;
+}
+
+static gpuwatt_state read_intel(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    struct intel_gpu *gpu = sensor->device->handle;
+    gpuwatt_state state = sleep_guard_check(&gpu->guard, source);
+    bool is_limit =
+        sensor->metric == METRIC_POWER_LIMIT || sensor->metric == METRIC_POWER_LIMIT_DEFAULT;
+
+    if (state != GPUWATT_OK)
+        return state;
+    if (sensor->metric == METRIC_THROTTLE)
+        return read_throttle(gpu, raw);
+    state = source_read_file(source, sensor, raw);
+    if (state != GPUWATT_OK)
+        return state;
+    if (sensor->metric == METRIC_BUSY_TIME && *raw >= 0)
+        *raw = busy_ms(gpu, *raw);
+    return is_limit && *raw == 0 ? GPUWATT_UNSUPPORTED : GPUWATT_OK; /* 0 turns a limit off */
+}
+
+static void add_hwmon_sensor(struct gpuwatt_device *device, const struct hwmon *hwmon,
+                             const struct channel *channel)
+{
+    struct sysfile file = {0};
+    int number = -1;
+
+    for (size_t i = 0; i < 2 && channel->labels[i] && number < 0; i++)
+        number = hwmon_find_label(hwmon, channel->type, channel->labels[i]);
+    if (number < 0)
+        number = channel->unlabelled_number;
+    for (size_t i = 0; i < 2 && channel->items[i]; i++) {
+        if (hwmon_attach(hwmon, &file, channel->type, number, channel->items[i])) {
+            device_add_sensor(device, channel->metric, channel->scale)->file = file;
+            return;
+        }
+    }
+}
+
+static struct gpuwatt_sensor *add_file_sensor(struct source *source, struct gpuwatt_device *device,
+                                              enum metric metric, const struct drm_card *card,
+                                              const char *path)
+{
+    struct gpuwatt_sensor *sensor = device_add_sensor(device, metric, 1);
+
+    sysfile_name(&sensor->file, &source->root, "%s/%s", card->folder, path);
+    return sensor;
+}
+
+static void add_card(struct source *source, const struct drm_card *card,
+                     const struct driver *driver)
+{
+    struct gpuwatt_device *device =
+        source_add_device(source, GPUWATT_KIND_GPU, "intel", sizeof(struct intel_gpu));
+    struct hwmon hwmon;
+
+    if (!device)
+        return;
+
+    struct intel_gpu *gpu = device->handle;
+
+    name_gpu(device, card->identity);
+    device_set(device, PROPERTY_PCI, "%s", card->pci);
+    sleep_guard_init(&gpu->guard, source, card);
+    hwmon_of_card(&hwmon, &source->root, card, driver->name); /* i915_gtN are parts of "i915" */
+    for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
+        add_hwmon_sensor(device, &hwmon, &channels[i]);
+    hwmon_free(&hwmon);
+    device->sensors[METRIC_ENERGY].update_ns = MILLISECOND;
+    /* An integrated GPU sits at this address, and its energy is part of the CPU package's. */
+    if (strcmp(card->pci, "0000:00:02.0") == 0 && !device_sensor(device, METRIC_ENERGY))
+        device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
+
+    add_file_sensor(source, device, METRIC_CLOCK_GRAPHICS, card, driver->clock);
+    add_file_sensor(source, device, METRIC_CLOCK_GRAPHICS_MAX, card, driver->top_clock);
+
+    struct gpuwatt_sensor *busy =
+        add_file_sensor(source, device, METRIC_BUSY_TIME, card, driver->idle_ms);
+
+    busy->scale = 1e-3;
+    busy->flags = SENSOR_ESTIMATE;
+    busy->update_ns = 10 * MILLISECOND;
+    device_add_sensor(device, METRIC_THROTTLE, 1);
+    for (size_t i = 0; i < ARRAY_LENGTH(reasons); i++)
+        sysfile_name(&gpu->reason_files[i], &source->root, "%s/%s%s", card->folder,
+                     driver->throttle_prefix, reasons[i].suffix);
+}
+
+static void open_intel(struct source *source)
+{
+    size_t count;
+    struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_INTEL, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        for (size_t j = 0; j < ARRAY_LENGTH(drivers); j++) {
+            if (strcmp(cards[i].driver, drivers[j].name) == 0)
+                add_card(source, &cards[i], &drivers[j]);
+        }
+    }
+    free(cards);
+    if (source->found.count == 0)
+        source_fail(source, GPUWATT_UNSUPPORTED, NULL,
+                    "no card in /sys/class/drm uses the i915 or xe driver");
+}
+
+static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device *device,
+                                    struct process_list *list)
+{
+    return drm_list_processes(source->state, source, device, list);
+}
+
+static void close_intel(struct source *source)
+{
+    for (size_t i = 0; i < source->found.count; i++) {
+        struct intel_gpu *gpu = source->found.devices[i]->handle;
+
+        sysfile_close(&gpu->guard.status);
+        for (size_t j = 0; j < ARRAY_LENGTH(reasons); j++)
+            sysfile_close(&gpu->reason_files[j]);
+    }
+    drm_clients_free(source->state);
+}
+
+const struct source_type intel_source = {
+    .name = "intel",
+    .summary = "Intel GPUs, through sysfs",
+    .role = INTEL_GPUS,
+    .may_hang = true,
+    .state_size = sizeof(struct drm_clients),
+    .open = open_intel,
+    .read = read_intel,
+    .list_processes = list_processes,
+    .close = close_intel,
+};

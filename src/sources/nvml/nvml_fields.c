@@ -1,0 +1,87 @@
+/*
+ * The readings that NVML gives as fields, all in one call. PCIe traffic comes from counters:
+ * nvmlDeviceGetPcieThroughput() would block for 20 ms each way.
+ */
+#include <limits.h>
+
+#include "sources/nvml/nvml.h"
+
+#define ALL_LINKS UINT_MAX
+
+static const struct {
+    enum metric metric;
+    double scale;
+    unsigned id;
+    unsigned scope;
+} fields[NVML_FIELD_COUNT] = {
+    {METRIC_TEMPERATURE_MEMORY, 1, NVML_FIELD_MEMORY_TEMPERATURE},
+    {METRIC_ECC_CORRECTED, 1, NVML_FIELD_ECC_CORRECTED},
+    {METRIC_ECC_UNCORRECTED, 1, NVML_FIELD_ECC_UNCORRECTED},
+    {METRIC_PCIE_RECEIVED, 1, NVML_FIELD_PCIE_RECEIVED_BYTES},
+    {METRIC_PCIE_SENT, 1, NVML_FIELD_PCIE_SENT_BYTES},
+    {METRIC_NVLINK_RECEIVED, 1024, NVML_FIELD_NVLINK_RECEIVED_KIB, ALL_LINKS},
+    {METRIC_NVLINK_SENT, 1024, NVML_FIELD_NVLINK_SENT_KIB, ALL_LINKS},
+    {METRIC_THROTTLED_POWER, 1e-9, NVML_FIELD_POWER_THROTTLED_NS},
+    {METRIC_THROTTLED_THERMAL, 1e-9, NVML_FIELD_THERMAL_THROTTLED_NS},
+    {METRIC_THROTTLED_HARDWARE_THERMAL, 1e-9, NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS},
+    {METRIC_THROTTLED_POWER_BRAKE, 1e-9, NVML_FIELD_BRAKE_THROTTLED_NS},
+};
+
+static int fetch_fields(const struct nvml_api *api, struct nvml_device *device)
+{
+    for (size_t i = 0; i < NVML_FIELD_COUNT; i++)
+        device->fields[i] =
+            (struct nvml_field){fields[i].id, fields[i].scope, .result = NVML_UNSUPPORTED};
+    return NVML_CALL(api->fields, device->handle, NVML_FIELD_COUNT, device->fields);
+}
+
+static int64_t field_value(const struct nvml_field *field)
+{
+    switch (field->type) {
+    case NVML_DOUBLE:
+        return field->value.real >= 0 && field->value.real < 0x1p62 ? (int64_t)field->value.real
+                                                                    : -1;
+    case NVML_U32:
+        return field->value.u32;
+    case NVML_I32:
+        return field->value.i32;
+    case NVML_U16:
+        return field->value.u16;
+    default:
+        return (int64_t)field->value.u64;
+    }
+}
+
+static gpuwatt_state read_field(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
+{
+    const struct nvml *nvml = source->state;
+    struct nvml_device *device = sensor->device->handle;
+    size_t i = 0;
+
+    while (i + 1 < NVML_FIELD_COUNT && fields[i].metric != sensor->metric)
+        i++;
+    if (source_is_new_pass(source, &device->fields_call.pass))
+        device->fields_call.result = fetch_fields(&nvml->api, device);
+
+    const struct nvml_field *field = &device->fields[i];
+
+    if (device->fields_call.result != NVML_OK || field->result != NVML_OK)
+        return nvml_state(device->fields_call.result ? device->fields_call.result : field->result);
+    *raw = field_value(field);
+    if (field->type == NVML_U32 &&
+        (sensor->metric == METRIC_PCIE_RECEIVED || sensor->metric == METRIC_PCIE_SENT)) {
+        device->widened[i] += (uint32_t)(field->value.u32 - device->widened[i]);
+        *raw = (int64_t)device->widened[i];
+    }
+    /* Cards without this sensor may answer 0 instead of refusing. */
+    return sensor->metric == METRIC_TEMPERATURE_MEMORY && *raw == 0 ? GPUWATT_UNSUPPORTED
+                                                                    : GPUWATT_OK;
+}
+
+void nvml_add_fields(struct gpuwatt_device *device)
+{
+    static const struct nvml_family family = {read_field};
+
+    for (size_t i = 0; i < NVML_FIELD_COUNT; i++)
+        device_add_sensor(device, fields[i].metric, fields[i].scale)->channel = &family;
+}

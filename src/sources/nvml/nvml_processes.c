@@ -1,0 +1,129 @@
+/* The processes of an NVIDIA GPU: three lists, merged by PID. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/parse.h"
+#include "sources/nvml/nvml.h"
+
+#define OLD_ENTRY_SIZE 16
+#define LARGEST_ENTRY_SIZE 32 /* of either kind of list */
+#define FIRST_CAPACITY 128
+#define LARGEST_CAPACITY 65536
+#define MOST_TRIES 4
+#define LOAD_WINDOW_NS SECOND
+
+typedef int list_function(nvml_handle, unsigned *count, void *entries);
+
+struct reply {
+    char *entries;
+    unsigned count;
+};
+
+/* Drivers from 535.43 up to 535.86 write a longer entry under the same function name. */
+static bool has_long_entries(const struct nvml *nvml)
+{
+    const char *rest = nvml->driver_version;
+    uint64_t minor;
+
+    if (scan_prefix(&rest, "535.") && scan_uint(&rest, 10, &minor))
+        return minor >= 43 && minor < 86;
+    return !*nvml->driver_version && nvml->api.protected_memory && !nvml->api.process_details;
+}
+
+/* A real buffer comes first: some libraries answer a probe for the size with "none". */
+static int fetch(const struct nvml *nvml, nvml_handle handle, list_function *list,
+                 struct reply *reply)
+{
+    uint64_t since_us = (uint64_t)((wall_clock_ns() - LOAD_WINDOW_NS) / MICROSECOND);
+    unsigned capacity = FIRST_CAPACITY;
+    int result = NVML_TOO_SMALL;
+
+    for (int attempt = 0; result == NVML_TOO_SMALL && attempt < MOST_TRIES; attempt++) {
+        free(reply->entries);
+        reply->entries = calloc(capacity, LARGEST_ENTRY_SIZE);
+        if (!reply->entries)
+            return NVML_TOO_SMALL;
+        reply->count = capacity;
+        result = list ? list(handle, &reply->count, reply->entries)
+                      : NVML_CALL(nvml->api.process_loads, handle, (void *)reply->entries,
+                                  &reply->count, since_us);
+        if (result == NVML_TOO_SMALL)
+            capacity = 2 * MIN(MAX(reply->count, capacity), LARGEST_CAPACITY);
+    }
+    reply->count = result == NVML_OK ? MIN(reply->count, capacity) : 0;
+    return result;
+}
+
+static int add_list(const struct nvml *nvml, const struct gpuwatt_device *device,
+                    list_function *newer, list_function *older, struct process_list *list)
+{
+    const struct nvml_device *gpu = device->handle;
+    size_t size = has_long_entries(nvml) ? LARGEST_ENTRY_SIZE : sizeof(struct nvml_process);
+    struct reply reply = {0};
+    int result = newer ? fetch(nvml, gpu->handle, newer, &reply) : NVML_NO_FUNCTION;
+
+    if (result == NVML_NO_FUNCTION && older) {
+        size = OLD_ENTRY_SIZE;
+        result = fetch(nvml, gpu->handle, older, &reply);
+    }
+    for (unsigned i = 0; i < reply.count; i++) {
+        struct nvml_process entry;
+
+        memcpy(&entry, reply.entries + i * size, OLD_ENTRY_SIZE);
+
+        struct gpuwatt_process *process = process_list_get(list, device, (int)entry.pid);
+
+        /* Each list gives a process's whole memory. */
+        if (process && entry.memory_bytes != UINT64_MAX)
+            process_raise(process, PROCESS_MEMORY, (double)entry.memory_bytes);
+    }
+    free(reply.entries);
+    return result;
+}
+
+/* The driver leaves out idle processes, and says "not found" when all were idle. */
+static void add_loads(const struct nvml *nvml, const struct gpuwatt_device *device,
+                      struct gpuwatt_process *processes, size_t count)
+{
+    const struct nvml_device *gpu = device->handle;
+    struct reply reply = {0};
+    int result = fetch(nvml, gpu->handle, NULL, &reply);
+    const struct nvml_process_load *loads = (const void *)reply.entries;
+
+    for (struct gpuwatt_process *process = processes; process < processes + count; process++) {
+        struct nvml_process_load newest = {0};
+
+        for (unsigned i = 0; i < reply.count; i++) {
+            if ((int)loads[i].pid == process->pid && loads[i].time_us >= newest.time_us)
+                newest = loads[i];
+        }
+        if (result == NVML_OK || result == NVML_NOT_FOUND)
+            process_raise(process, PROCESS_UTILIZATION, MIN(newest.sm, 100));
+        else
+            process->figures[PROCESS_UTILIZATION].state = nvml_state(result);
+    }
+    free(reply.entries);
+}
+
+gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *device,
+                                  struct process_list *list)
+{
+    const struct nvml *nvml = source->state;
+    const struct nvml_api *api = &nvml->api;
+    size_t first = list->count;
+
+    /* A card in MIG mode refuses most users. Its instances answer for it. */
+    if (inventory_has_parts(&source->found, device))
+        return GPUWATT_OK;
+
+    gpuwatt_state compute = nvml_state(
+        add_list(nvml, device, api->compute_processes, api->old_compute_processes, list));
+    gpuwatt_state graphics = nvml_state(
+        add_list(nvml, device, api->graphics_processes, api->old_graphics_processes, list));
+
+    add_list(nvml, device, api->mps_processes, api->old_mps_processes, list);
+    if (list->count > first && !device->parent)
+        add_loads(nvml, device, list->items + first, list->count - first);
+    return compute == GPUWATT_UNSUPPORTED ? graphics : compute;
+}
