@@ -65,7 +65,7 @@ set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpuwatt.map)
 
 # The command carries its own copy of the core: it starts faster, and works wherever it is copied.
-list_sources(internal_sources render jobs views)
+list_sources(internal_sources render jobs diagnosis views)
 add_library(internal STATIC ${internal_sources})
 target_link_libraries(internal PUBLIC core)
 

@@ -54,6 +54,12 @@ void buffer_repeat(struct buffer *buffer, char character, size_t count)
     buffer->data[buffer->length] = '\0';
 }
 
+void buffer_put_little_endian(struct buffer *buffer, uint64_t value, size_t width)
+{
+    for (size_t i = 0; i < width; i++)
+        buffer_put_char(buffer, (char)(value >> 8 * i));
+}
+
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments)
 {
     size_t wanted = 48;

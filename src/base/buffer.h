@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/macros.h"
 
@@ -22,6 +23,7 @@ void buffer_append(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_put(struct buffer *buffer, const char *text);
 void buffer_put_char(struct buffer *buffer, char character);
 void buffer_repeat(struct buffer *buffer, char character, size_t count);
+void buffer_put_little_endian(struct buffer *buffer, uint64_t value, size_t width);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
 void buffer_vprintf(struct buffer *buffer, const char *format, va_list arguments);
 /* Appends an item of a list, after `separator` unless it is the first. */

@@ -24,13 +24,18 @@ static bool is_flag(const char *argument)
     return argument[0] == '-' && argument[1];
 }
 
+static bool goes_by(const struct option *option, const char *name)
+{
+    return strcmp(option->name, name) == 0 || (option->alias && strcmp(option->alias, name) == 0);
+}
+
 /* By `letter` if that is not 0, else by `name`. OPTION_TOTAL if no such command takes it. */
 static enum option_id find_option(unsigned command_bits, char letter, const char *name)
 {
     enum option_id id = 0;
 
     for (; id < OPTION_TOTAL; id++) {
-        bool matches = letter ? options[id].letter == letter : strcmp(options[id].name, name) == 0;
+        bool matches = letter ? options[id].letter == letter : goes_by(&options[id], name);
 
         if (matches && options[id].commands & command_bits)
             break;
@@ -112,6 +117,8 @@ static int take_value(struct parser *parser, enum option_id id, const char *atta
     snprintf(flag, sizeof(flag), "--%s", options[id].name);
     if (!value && options[id].type == VALUE_SWITCH)
         value = "yes";
+    if (!value && options[id].implied && (!*parser->next || is_flag(*parser->next)))
+        value = options[id].implied;
     if (!value && *parser->next && !starts_with(*parser->next, "--"))
         value = *parser->next++;
     if (!value)
@@ -147,7 +154,7 @@ static int parse_letters(struct parser *parser, const char *argument)
         if (id == OPTION_TOTAL)
             return refuse_option(parser->call, argument, argument + 1);
         if (options[id].type != VALUE_SWITCH)
-            return take_value(parser, id, letter[1] ? letter + 1 : NULL);
+            return take_value(parser, id, letter[1] ? letter + 1 + (letter[1] == '=') : NULL);
         result = take_value(parser, id, NULL);
     }
     return result;

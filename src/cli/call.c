@@ -3,10 +3,45 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/parse.h"
+#include "sampling/discovery.h"
+
+/* The place of `word` among comma-separated `words`, or -1. */
+static int place_among(const char *words, const char *word)
+{
+    char item[32];
+
+    for (int place = 0; next_item(&words, item, sizeof(item)); place++) {
+        if (strcasecmp(item, word) == 0)
+            return place;
+    }
+    return -1;
+}
+
+static int check_words(const struct option *option, const char *text, int64_t *bits)
+{
+    char word[32];
+
+    while (next_item(&text, word, sizeof(word))) {
+        int place = place_among(option->placeholder, word);
+
+        if (place < 0)
+            return fail(EINVAL, "'%s' is not among %s", word, option->placeholder);
+        *bits |= 1 << place;
+    }
+    return 0;
+}
+
+static int check_whole_number(const char *text, int least, int64_t *number)
+{
+    if (!parse_int(text, number) || *number < least)
+        return fail(EINVAL, "'%s' is not a whole number from %d", text, least);
+    return 0;
+}
 
 static int check_value(const struct option *option, const char *text, int64_t *number)
 {
@@ -18,10 +53,20 @@ static int check_value(const struct option *option, const char *text, int64_t *n
         result = parse_switch(text, &is_on);
         *number = is_on;
         return result;
+    case VALUE_NUMBER:
     case VALUE_COUNT:
-        if (!parse_int(text, number) || *number < 1)
-            return fail(EINVAL, "'%s' is not a whole number from 1", text);
-        return 0;
+        return check_whole_number(text, option->type == VALUE_COUNT, number);
+    case VALUE_SIZE:
+        return parse_size(text, number);
+    case VALUE_WORDS:
+        return check_words(option, text, number);
+    case VALUE_CHOICE:
+        *number = place_among(option->placeholder, text);
+        return *number < 0 ? fail(EINVAL, "'%s' is not one of %s", text, option->placeholder) : 0;
+    case VALUE_SOURCES:
+        return check_source_names(text);
+    case VALUE_DURATION:
+        return parse_duration(text, number);
     case VALUE_PERIOD:
         result = parse_duration(text, number);
         if (result == 0 && *number < MILLISECOND)
@@ -77,7 +122,9 @@ void call_machine_options(const struct call *call, struct gpuwatt_options *machi
 {
     options_init(machine_options);
     for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
-        if (options[id].flags & FOR_LIBRARY && call_has(call, id))
+        bool applies = options[id].commands & 1u << call->command;
+
+        if (options[id].flags & FOR_LIBRARY && applies && call_has(call, id))
             gpuwatt_options_set(machine_options, options[id].name, call_text(call, id));
     }
 }

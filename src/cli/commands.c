@@ -14,4 +14,12 @@ const struct command commands[COMMAND_COUNT] = {
                      "Run a job, record it, and say what it cost in energy"},
     [COMMAND_REPORT] = {"report", command_report, "[PATH]", 1, TEXT_JSON,
                         "Summarise a recorded run, or a results folder's latest"},
+    [COMMAND_PICK] = {"pick", command_pick, "", 0, TEXT_JSON,
+                      "Name the idlest GPUs, for CUDA_ or ROCR_VISIBLE_DEVICES"},
+    [COMMAND_GPUSTAT] = {"gpustat", command_gpustat, "", 0, TEXT_JSON,
+                         "Take gpustat's flags and print its output, for every vendor"},
+    [COMMAND_DOCTOR] = {"doctor", command_doctor, "", 0, TEXT_JSON,
+                        "Say why something is missing, and what to do about it"},
+    [COMMAND_CONFIG] = {"config", command_config, "", 0, TEXT_JSON,
+                        "Show each setting, and where its value came from"},
 };

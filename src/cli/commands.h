@@ -9,6 +9,10 @@ enum command_id {
     COMMAND_SENSORS,
     COMMAND_RUN,
     COMMAND_REPORT,
+    COMMAND_PICK,
+    COMMAND_GPUSTAT,
+    COMMAND_DOCTOR,
+    COMMAND_CONFIG,
     COMMAND_COUNT,
 };
 
@@ -39,5 +43,9 @@ int command_status(const struct call *call);
 int command_sensors(const struct call *call);
 int command_run(const struct call *call);
 int command_report(const struct call *call);
+int command_pick(const struct call *call);
+int command_gpustat(const struct call *call);
+int command_doctor(const struct call *call);
+int command_config(const struct call *call);
 
 #endif

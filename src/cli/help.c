@@ -2,7 +2,7 @@
 
 #include "cli/output.h"
 
-static const struct column two_columns[] = {{""}, {""}};
+static const struct column two_columns[] = {{""}, {"", COLUMN_WRAPS}};
 
 static void add_overview(struct document *document)
 {
@@ -27,12 +27,18 @@ static void add_option(const struct command *command, enum option_id id, struct 
 
     if (option->letter)
         buffer_printf(&text, "-%c, ", option->letter);
-    buffer_printf(&text, "%s--%s %s", option->letter ? "" : "    ", option->name,
-                  option->placeholder ? option->placeholder : "");
+    buffer_printf(&text, "%s--%s", option->letter ? "" : "    ", option->name);
+    if (option->placeholder)
+        buffer_printf(&text, option->implied ? " [%s]" : " %s",
+                      option->type == VALUE_CHOICE ? "WORD" : option->placeholder);
     document_cell(document, buffer_text(&text));
 
     buffer_truncate(&text, 0);
     buffer_put(&text, option->help);
+    if (option->type == VALUE_CHOICE)
+        buffer_printf(&text, ": %s", option->placeholder);
+    if (option->alias)
+        buffer_printf(&text, "; also --%s", option->alias);
     for (enum format format = 0; id == OPTION_FORMAT && format < FORMAT_COUNT; format++) {
         if (command->formats & 1u << format)
             buffer_printf(&text, "%s %s", format == FORMAT_TEXT ? ":" : ",", format_names[format]);

@@ -19,19 +19,39 @@ static int show_version(void)
     return output_close(&output);
 }
 
+static int configure(struct call *call)
+{
+    struct strings warnings = {0};
+    int result = apply_settings(call, &warnings);
+    int64_t level =
+        call_has(call, OPTION_LOG_LEVEL) ? call_number(call, OPTION_LOG_LEVEL) : LOG_WARNING;
+
+    messages_configure(call_number(call, OPTION_DEBUG) ? LOG_DEBUG : (enum log_level)level,
+                       call_text(call, OPTION_LOG_FILE));
+    for (size_t i = 0; i < warnings.count; i++)
+        warn("%s", warnings.items[i]);
+    strings_free(&warnings);
+    for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
+        if (options[id].flags & IS_SETTING && call_has(call, id))
+            tell(LOG_DEBUG, "%s is %s (%s)", options[id].name, call_text(call, id),
+                 call->values[id].origin);
+    }
+    return result;
+}
+
 static int obey(int argc, char **argv, struct call *call)
 {
     if (parse_arguments(argc, argv, call) < 0) {
-        complain(EXIT_USAGE, "%s", last_error());
+        tell(LOG_ERROR, "%s", last_error());
         return complain(EXIT_USAGE, "see `gpuwatt %s%s--help`",
                         call->names_command ? commands[call->command].name : "",
                         call->names_command ? " " : "");
     }
     if (call_number(call, OPTION_HELP))
         return show_help(call);
-    if (call_number(call, OPTION_VERSION))
+    if (call_number(call, OPTION_VERSION) || call_number(call, OPTION_GPUSTAT_VERSION))
         return show_version();
-    if (apply_settings(call) < 0)
+    if (configure(call) < 0)
         return complain(EXIT_USAGE, "%s", last_error());
     return commands[call->command].run(call);
 }

@@ -14,30 +14,74 @@ enum option_id {
     OPTION_INTERVAL,
     OPTION_COUNT,
     OPTION_WINDOW,
+    OPTION_NO_PROCESSES,
+
     OPTION_RESULTS,
     OPTION_NAME,
     OPTION_RUN_ID,
     OPTION_PERIOD,
     OPTION_STRICT,
     OPTION_QUIET,
+
+    OPTION_PICK_COUNT,
+    OPTION_FREE,
+    OPTION_WAIT,
+
+    OPTION_MEASURE,
+    OPTION_MEASURE_FOR,
+    OPTION_CAPTURE,
+
+    OPTION_GPUSTAT_VERSION,
+    OPTION_ID,
+    OPTION_SHOW_ALL,
+    OPTION_SHOW_COMMAND,
+    OPTION_SHOW_FULL_COMMAND,
+    OPTION_SHOW_USER,
+    OPTION_SHOW_PID,
+    OPTION_SHOW_FAN,
+    OPTION_SHOW_CODEC,
+    OPTION_SHOW_POWER,
+    OPTION_WATCH,
+    OPTION_NO_HEADER,
+    OPTION_NAME_WIDTH,
+    OPTION_COLOUR,
+    OPTION_NO_COLOUR,
+    OPTION_DEBUG,
+
+    OPTION_SOURCES,
+    OPTION_INCLUDE,
+    OPTION_EXCLUDE,
     OPTION_PER_CORE,
+    OPTION_CPU_WATTS,
     OPTION_SIMULATE,
     OPTION_SYSROOT,
     OPTION_NVML_LIBRARY,
+    OPTION_AMDSMI_LIBRARY,
+    OPTION_ROCMSMI_LIBRARY,
     OPTION_DRIVER_TIMEOUT,
+    OPTION_LOG_LEVEL,
+    OPTION_LOG_FILE,
     OPTION_TOTAL,
 };
 
 enum value_type {
     VALUE_SWITCH,
     VALUE_TEXT,
-    VALUE_COUNT,  /* a whole number from 1 */
-    VALUE_PERIOD, /* a duration from 1 ms */
+    VALUE_NUMBER,   /* a whole number from 0 */
+    VALUE_COUNT,    /* a whole number from 1 */
+    VALUE_DURATION, /* from 0 */
+    VALUE_PERIOD,   /* a duration from 1 ms */
+    VALUE_SIZE,
+    VALUE_WORDS, /* a comma-separated list from the placeholder's words; its number is their bits */
+    VALUE_CHOICE, /* one of the placeholder's words; its number is that word's place */
+    VALUE_SOURCES,
 };
 
 enum option_flag {
-    IS_SETTING = 1 << 0,  /* also comes from GPUWATT_<NAME> */
+    IS_SETTING = 1 << 0,  /* also comes from GPUWATT_<NAME> and the settings files */
     FOR_LIBRARY = 1 << 1, /* goes to gpuwatt_options_set() under the same name */
+    /* It names a library, root or output path, so a stranger's ./.gpuwatt.ini must not set it. */
+    IS_PATH = 1 << 2,
 };
 
 struct option {
@@ -49,6 +93,8 @@ struct option {
     unsigned commands;    /* a bit for each that takes it */
     unsigned flags;
     const char *help;
+    const char *alias;
+    const char *implied; /* the value of the flag alone, if its value may be left out */
 };
 
 extern const struct option options[OPTION_TOTAL];

@@ -31,13 +31,18 @@ struct output chosen_output(const struct call *call)
                                            : standard_output();
 }
 
-static struct text_style style_of(const struct output *output)
+bool output_is_terminal(const struct output *output)
+{
+    return !output->path && isatty(output->fd);
+}
+
+struct text_style output_style(const struct output *output)
 {
     const char *no_colour = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
     struct winsize size;
 
-    if (output->path || ioctl(output->fd, TIOCGWINSZ, &size) < 0)
+    if (!output_is_terminal(output) || ioctl(output->fd, TIOCGWINSZ, &size) < 0)
         return (struct text_style){.width = USUAL_WIDTH};
     return (struct text_style){
         .width = size.ws_col ? size.ws_col : USUAL_WIDTH,
@@ -47,7 +52,7 @@ static struct text_style style_of(const struct output *output)
 
 void output_document(struct output *output, struct document *document)
 {
-    document_write_text(document, style_of(output), &output->pending);
+    document_write_text(document, output_style(output), &output->pending);
     document_free(document);
 }
 

@@ -18,6 +18,9 @@ struct output standard_error(void);
 /* The file that -o names, or standard output. */
 struct output chosen_output(const struct call *call);
 
+bool output_is_terminal(const struct output *output);
+struct text_style output_style(const struct output *output);
+
 /* Lays the document out for this output, and frees it. */
 void output_document(struct output *output, struct document *document);
 /* A writer of indented JSON. */

@@ -8,14 +8,30 @@
 
 static bool is_stuck;
 
-int probe_open(struct probe *probe, const struct call *call)
+int open_machine(const struct gpuwatt_options *machine_options, struct gpuwatt_machine **machine)
 {
-    struct gpuwatt_options machine_options;
+    int64_t began_ns = monotonic_ns();
+    int result = gpuwatt_machine_open(machine_options, machine);
 
+    if (result < 0)
+        return result;
+    for (size_t i = 0; i < (*machine)->source_count; i++) {
+        const struct gpuwatt_source *source = &(*machine)->sources[i].outcome;
+
+        tell(source->state == GPUWATT_UNSUPPORTED ? LOG_DEBUG : LOG_INFO, "source %s: %s%s%s",
+             source->name, gpuwatt_state_name(source->state), *source->reason ? ": " : "",
+             source->reason);
+    }
+    tell(LOG_INFO, "found %zu devices in %.1f ms", (*machine)->inventory.count,
+         1000 * to_seconds(monotonic_ns() - began_ns));
+    return 0;
+}
+
+int probe_open_with(struct probe *probe, const struct gpuwatt_options *machine_options)
+{
     *probe = (struct probe){0};
-    call_machine_options(call, &machine_options);
 
-    int result = gpuwatt_machine_open(&machine_options, &probe->machine);
+    int result = open_machine(machine_options, &probe->machine);
 
     if (result < 0)
         return complain(result == -ENODEV || result == -ENOTUNIQ ? EXIT_USAGE : EXIT_FAILURE, "%s",
@@ -25,6 +41,14 @@ int probe_open(struct probe *probe, const struct call *call)
         return EXIT_SUCCESS;
     probe_close(probe);
     return complain(EXIT_FAILURE, "out of memory");
+}
+
+int probe_open(struct probe *probe, const struct call *call)
+{
+    struct gpuwatt_options machine_options;
+
+    call_machine_options(call, &machine_options);
+    return probe_open_with(probe, &machine_options);
 }
 
 struct snapshot probe_look(struct probe *probe)
@@ -52,12 +76,17 @@ void probe_close(struct probe *probe)
 
 void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences)
 {
-    for (size_t i = 0; i < machine->source_count; i++) {
-        const struct gpuwatt_source *source = &machine->sources[i].outcome;
+    unsigned told_roles = 0;
 
-        if (source_is_broken(source))
-            strings_add(sentences, "%s: %s.%s%s", source->name, source->reason,
-                        source->remedy ? " " : "", gpuwatt_source_remedy(source));
+    for (size_t i = 0; i < machine->source_count; i++) {
+        const struct machine_source *entry = &machine->sources[i];
+        const struct gpuwatt_source *source = &entry->outcome;
+
+        if (!source_is_broken(source) || entry->is_needless || told_roles & 1u << entry->type->role)
+            continue;
+        strings_add(sentences, "%s: %s.%s%s", source->name, source->reason,
+                    source->remedy ? " " : "", gpuwatt_source_remedy(source));
+        told_roles |= 1u << entry->type->role;
     }
 }
 
@@ -68,8 +97,9 @@ void warn_of_broken_sources(const struct gpuwatt_machine *machine)
 
         if (entry->reader && reader_has_stalled(entry->reader))
             warn("%s: a driver call hung", entry->outcome.name);
-        else if (!entry->reader && source_is_broken(&entry->outcome))
-            warn("%s: %s", entry->outcome.name, entry->outcome.reason);
+        else if (source_hides_gpus(entry))
+            warn("%s: %s; `gpuwatt doctor` says what to do", entry->outcome.name,
+                 entry->outcome.reason);
     }
 }
 

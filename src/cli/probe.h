@@ -12,16 +12,19 @@ struct probe {
 
 /* Tells the user of a failure, and returns the exit status. */
 int probe_open(struct probe *probe, const struct call *call);
+int probe_open_with(struct probe *probe, const struct gpuwatt_options *machine_options);
 /* The first sample, after --window if that is given. */
 struct snapshot probe_first_look(struct probe *probe, const struct call *call);
 struct snapshot probe_look(struct probe *probe);
 void probe_close(struct probe *probe);
 
-/* Adds a sentence for each source that should work here and does not. */
+/* Adds a sentence for each role whose source should work here and does not. */
 void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences);
-/* Names those that have no device to show their trouble, and drivers that have stalled. */
+/* Names sources that may be hiding GPUs, and drivers that have stalled. */
 void warn_of_broken_sources(const struct gpuwatt_machine *machine);
 
+/* gpuwatt_machine_open(), with a log of what was found. */
+int open_machine(const struct gpuwatt_options *machine_options, struct gpuwatt_machine **machine);
 void close_machine(struct gpuwatt_machine *machine);
 /* Whether a thread is still inside a driver, whose exit handlers might then hang or crash. */
 bool driver_is_stuck(void);

@@ -95,10 +95,13 @@ static void describe_machine(struct run *run)
     description->inventory = machine->inventory;
     list_broken_sources(machine, &description->warnings);
     for (size_t i = 0; i < machine->source_count; i++) {
-        const struct gpuwatt_source *source = &machine->sources[i].outcome;
+        const struct machine_source *entry = &machine->sources[i];
+        bool is_usual = entry->type == &powercap_source || entry->type == &nvml_source ||
+                        entry->type == &amdgpu_source;
 
-        if (source->state == GPUWATT_UNSUPPORTED)
-            strings_add(&description->unavailable, "%s: %s", source->name, source->reason);
+        if (is_usual && entry->outcome.state == GPUWATT_UNSUPPORTED)
+            strings_add(&description->unavailable, "%s: %s", entry->outcome.name,
+                        entry->outcome.reason);
     }
 }
 
@@ -166,7 +169,7 @@ static int prepare(struct run *run)
     call_machine_options(run->call, &machine_options);
     machine_options.gpu[0] = '\0'; /* the others are recorded too, but not counted */
 
-    int result = account ? gpuwatt_machine_open(&machine_options, &run->machine) : fail_no_memory();
+    int result = account ? open_machine(&machine_options, &run->machine) : fail_no_memory();
 
     if (result < 0)
         return result;
@@ -197,6 +200,8 @@ static void print_outcome(const struct run *run)
             warn("%s", warnings->items[i]);
         return;
     }
+    for (size_t i = 0; i < warnings->count; i++)
+        log_only(LOG_WARNING, warnings->items[i]);
     print_summary(&run->summary, run->call->format, &output);
     if (run->call->format == FORMAT_TEXT && run->folder.fd >= 0 && !run->recorder.write_error) {
         struct document document = {0};
@@ -263,7 +268,7 @@ static int supervise(struct run *run, struct job *job, struct ending *ending)
     int exec_error = job_start(job);
 
     if (exec_error)
-        complain(0, "cannot run '%s': %s", run->call->operands[0], errno_text(exec_error));
+        tell(LOG_ERROR, "cannot run '%s': %s", run->call->operands[0], errno_text(exec_error));
     run->is_measuring = result == 0 && !exec_error;
     if (run->is_measuring && recorder_follow(&run->recorder, job->started_ns) < 0)
         warn("%s. Only the job's start and end are sampled.", last_error());

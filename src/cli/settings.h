@@ -4,7 +4,16 @@
 
 #include "cli/call.h"
 
-/* Fills in each option that is still unset: from its variable, or else with its default. */
-int apply_settings(struct call *call);
+#define LOCAL_SETTINGS "./.gpuwatt.ini"
+
+/* ~/.config/gpuwatt.ini, or under XDG_CONFIG_HOME. Empty without a home. */
+void put_user_settings_path(struct buffer *path);
+
+/*
+ * Fills in each option that is still unset: from its variable, the current folder's file, the
+ * user's file, or else with its default. Lines that cannot be used add to `warnings`; only a bad
+ * value that would take effect fails.
+ */
+int apply_settings(struct call *call, struct strings *warnings);
 
 #endif

@@ -12,7 +12,7 @@ static void print_text(const struct snapshot *snapshot, struct output *output)
 
     status_document(snapshot, &document);
     if (inventory_count_kind(&machine->inventory, GPUWATT_KIND_GPU) == 0)
-        document_add(&document, BLOCK_PARAGRAPH, "%s",
+        document_add(&document, BLOCK_PARAGRAPH, "%s `gpuwatt doctor` says why.",
                      machine_blind_spot(machine) ? "No GPU could be read." : "No GPU was found.");
     output_document(output, &document);
 }
@@ -44,6 +44,8 @@ int command_status(const struct call *call)
 
     if (status != EXIT_SUCCESS)
         return status;
+    gpuwatt_sample_list_processes(probe.sample, call->format != FORMAT_CSV &&
+                                                    !call_number(call, OPTION_NO_PROCESSES));
 
     struct snapshot snapshot = probe_first_look(&probe, call);
     struct cadence cadence = {probe.sample->time_ns, interval_ns ? interval_ns : SECOND};
@@ -51,8 +53,7 @@ int command_status(const struct call *call)
     warn_of_broken_sources(probe.machine);
     print_snapshot(&snapshot, call->format, 0, is_stream, &output);
     for (int64_t i = 1; output_flush(&output) && is_stream && i != count; i++) {
-        sleep_until(cadence_next_ns(&cadence));
-        cadence_advance(&cadence, monotonic_ns());
+        cadence_sleep(&cadence);
         snapshot = probe_look(&probe);
         print_snapshot(&snapshot, call->format, i, is_stream, &output);
     }

@@ -99,6 +99,8 @@ static const char *describe_absence(gpuwatt_state state)
         return "permission to read it was denied";
     case GPUWATT_LOST:
         return "the device was lost";
+    case GPUWATT_SHARED:
+        return "its sensor is on a device that cannot be seen from here";
     case GPUWATT_ASLEEP:
         return "it was asleep";
     default:
@@ -116,7 +118,10 @@ static void check_coverage(const struct finder *finder, const struct device_acco
     bool slept = account->account.power.state == GPUWATT_ASLEEP;
     bool is_gpu = account->device->kind == GPUWATT_KIND_GPU;
 
-    if (!has_energy(account)) {
+    if (energy->state == GPUWATT_SHARED && device_is_from(account->device, "intel")) {
+        say(finder, &findings->notes, "%s is integrated: its energy is part of the CPU's.",
+            account->device->id);
+    } else if (!has_energy(account)) {
         say(finder, slept ? &findings->notes : &findings->warnings, "%s is not in the total: %s.",
             account->device->id, describe_absence(energy->state));
         findings->is_incomplete |= is_gpu && !slept;
@@ -182,7 +187,8 @@ static void explain_no_energy(const struct finder *finder)
 
     for (size_t i = 0; i < unavailable->count; i++)
         buffer_join(&reasons, "; ", unavailable->items[i]);
-    say(finder, &finder->findings->warnings, "no energy could be measured%s%s%s.",
+    say(finder, &finder->findings->warnings,
+        "no energy could be measured%s%s%s. `gpuwatt doctor` says what to do.",
         reasons.length ? " (" : "", buffer_text(&reasons), reasons.length ? ")" : "");
     buffer_free(&reasons);
 }
@@ -221,7 +227,7 @@ void find_for_host(const struct host_account *host, const char *prefix, struct f
         explain_no_energy(&finder);
     else if (!has_cpu_sensor(host))
         say(&finder, &findings->notes,
-            "The CPU has no energy sensor here, and is not in the total.");
+            "The CPU was not measured and is not in the total: see `gpuwatt doctor`.");
 }
 
 void findings_free(struct findings *findings)

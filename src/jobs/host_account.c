@@ -143,3 +143,8 @@ double device_peak(const struct device_account *account, enum metric metric)
     return series->has_value ? (double)series->highest * account->device->sensors[metric].scale
                              : NAN;
 }
+
+bool has_estimated_load(const struct device_account *account)
+{
+    return account->device->sensors[METRIC_BUSY_TIME].flags & SENSOR_ESTIMATE;
+}

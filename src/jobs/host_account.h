@@ -65,4 +65,6 @@ double device_mean(const struct device_account *account, enum metric metric);
 double device_peak(const struct device_account *account, enum metric metric);
 double device_growth(const struct device_account *account, enum metric metric);
 
+bool has_estimated_load(const struct device_account *account);
+
 #endif

@@ -11,6 +11,7 @@
 
 #define GUTTER 2
 #define NARROWEST_SHRUNK_COLUMN 10
+#define NARROWEST_TEXT 20
 
 struct writer {
     struct buffer *out;
@@ -45,7 +46,9 @@ static size_t line_length(const char *text, size_t room)
 static void write_wrapped(struct writer *writer, const char *text, size_t first_indent,
                           size_t indent)
 {
-    size_t width = writer->style.width ? MAX(writer->style.width, 20) : SIZE_MAX;
+    size_t width = writer->style.width
+                       ? MAX(writer->style.width, MAX(first_indent, indent) + NARROWEST_TEXT)
+                       : SIZE_MAX;
 
     text = make_safe(writer, text);
     for (size_t used = first_indent; *text; used = indent) {
@@ -78,23 +81,36 @@ static size_t natural_width(struct writer *writer, const struct block *table, si
     return MAX(MAX(width, title), 1);
 }
 
-static void measure_columns(struct writer *writer, const struct block *table, size_t *widths)
+static size_t total_width(const struct block *table, const size_t *widths, bool when_shrunk)
 {
     size_t total = 0;
 
     for (size_t i = 0; i < table->column_count; i++) {
-        widths[i] = natural_width(writer, table, i);
-        total += widths[i] ? widths[i] + (total ? GUTTER : 0) : 0;
+        bool shrinks = when_shrunk && table->columns[i].flags & COLUMN_SHRINKS;
+
+        if (widths[i] > 0)
+            total += (total ? GUTTER : 0) +
+                     (shrinks ? MIN(widths[i], NARROWEST_SHRUNK_COLUMN) : widths[i]);
     }
-    for (size_t i = table->column_count; i-- > 0 && writer->style.width;) {
-        if (total <= writer->style.width || !(table->columns[i].flags & COLUMN_SHRINKS) ||
-            widths[i] <= NARROWEST_SHRUNK_COLUMN)
-            continue;
+    return total;
+}
 
-        size_t cut = MIN(total - writer->style.width, widths[i] - NARROWEST_SHRUNK_COLUMN);
+static void measure_columns(struct writer *writer, const struct block *table, size_t *widths)
+{
+    size_t room = writer->style.width ? writer->style.width : SIZE_MAX;
 
-        widths[i] -= cut;
-        total -= cut;
+    for (size_t i = 0; i < table->column_count; i++)
+        widths[i] = natural_width(writer, table, i);
+    for (size_t i = 0; i < table->column_count; i++) {
+        if (table->columns[i].flags & COLUMN_YIELDS && total_width(table, widths, true) > room)
+            widths[i] = 0;
+    }
+    for (size_t i = table->column_count; i-- > 0;) {
+        size_t total = total_width(table, widths, false);
+
+        if (total > room && table->columns[i].flags & COLUMN_SHRINKS &&
+            widths[i] > NARROWEST_SHRUNK_COLUMN)
+            widths[i] -= MIN(total - room, widths[i] - NARROWEST_SHRUNK_COLUMN);
     }
 }
 
@@ -127,13 +143,19 @@ static void write_row(struct writer *writer, const struct block *table, const si
                       char *const *cells)
 {
     size_t spaces = 0;
+    size_t indent = 0;
 
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
+        const char *text = cells ? cells[i] : column->title;
 
-        if (widths[i] > 0)
-            spaces = GUTTER + write_cell(writer, cells ? cells[i] : column->title, widths[i],
-                                         column->flags, spaces);
+        if (column->flags & COLUMN_WRAPS) {
+            buffer_repeat(writer->out, ' ', *text ? spaces : 0);
+            write_wrapped(writer, text, indent, indent);
+        } else if (widths[i] > 0) {
+            spaces = GUTTER + write_cell(writer, text, widths[i], column->flags, spaces);
+            indent += widths[i] + GUTTER;
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "sampling/ticker.h"
 
+#include "base/clock.h"
 #include "base/thread.h"
 
 bool cadence_advance(struct cadence *cadence, int64_t now_ns)
@@ -16,6 +17,12 @@ bool cadence_advance(struct cadence *cadence, int64_t now_ns)
 int64_t cadence_next_ns(const struct cadence *cadence)
 {
     return cadence->origin_ns + (cadence->tick + 1) * cadence->period_ns;
+}
+
+void cadence_sleep(struct cadence *cadence)
+{
+    sleep_until(cadence_next_ns(cadence));
+    cadence_advance(cadence, monotonic_ns());
 }
 
 static void *run_ticker(void *argument)

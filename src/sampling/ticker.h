@@ -17,6 +17,8 @@ struct cadence {
 /* Whether a tick is due. If several are, all but the newest count as missed. */
 bool cadence_advance(struct cadence *cadence, int64_t now_ns);
 int64_t cadence_next_ns(const struct cadence *cadence);
+/* Sleeps until the next tick, and advances to it. */
+void cadence_sleep(struct cadence *cadence);
 
 /* A thread that calls `step` at once, and then at each time that `step` returns. */
 struct ticker {

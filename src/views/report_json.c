@@ -21,6 +21,11 @@ static const struct {
     {"disk_written_bytes", device_growth, METRIC_DISK_WRITTEN},
     {"network_received_bytes", device_growth, METRIC_NETWORK_RECEIVED},
     {"network_sent_bytes", device_growth, METRIC_NETWORK_SENT},
+    {"mean_sm_active_pct", device_mean, METRIC_SM_ACTIVE},
+    {"mean_tensor_active_pct", device_mean, METRIC_TENSOR_ACTIVE},
+    {"throttled_power_s", device_growth, METRIC_THROTTLED_POWER},
+    {"ecc_uncorrected_errors", device_growth, METRIC_ECC_UNCORRECTED},
+    {"xid_errors", device_peak, METRIC_XID_ERRORS},
 };
 
 static void put_energy(const struct device_account *account, struct json *json)
@@ -47,6 +52,8 @@ static void put_device(const struct device_account *account, struct json *json)
 {
     device_begin_json(account->device, json);
     put_energy(account, json);
+    if (has_estimated_load(account))
+        json_bool(json, "utilization_is_estimate", true);
     for (size_t i = 0; i < ARRAY_LENGTH(device_figures); i++) {
         double value = device_figures[i].figure(account, device_figures[i].metric);
 

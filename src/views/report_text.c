@@ -68,6 +68,7 @@ static struct shown show_method(const struct device_account *account)
 static void add_device(const struct device_account *account, struct document *document)
 {
     const struct energy_figure *energy = &account->energy;
+    struct shown busy = show_if_known(show_percent, device_mean(account, METRIC_UTILIZATION));
     struct shown joules = show("%s", has_energy_sensor(account) ? "-" : "");
 
     if (has_energy(account))
@@ -76,8 +77,9 @@ static void add_device(const struct device_account *account, struct document *do
     document_cell(document, device_get(account->device, PROPERTY_NAME, ""));
     document_cell(document, joules.text);
     document_cell(document, has_energy(account) ? show_watts(energy->mean_w).text : "");
-    document_cell(document,
-                  show_if_known(show_percent, device_mean(account, METRIC_UTILIZATION)).text);
+    document_cell(
+        document,
+        show("%s%s", *busy.text && has_estimated_load(account) ? "~" : "", busy.text).text);
     document_cell(document,
                   show_if_known(show_bytes, device_peak(account, METRIC_MEMORY_USED)).text);
     document_cell(document, show_method(account).text);

@@ -1,6 +1,7 @@
 /* The status for programs: JSON and CSV. */
 #include "render/csv.h"
 #include "views/device_json.h"
+#include "views/processes.h"
 #include "views/status.h"
 
 void snapshot_begin_json(const struct snapshot *snapshot, struct json *json)
@@ -33,6 +34,29 @@ static void put_readings(const struct gpuwatt_sample *sample, const struct gpuwa
             json_string(json, metrics[metric].name, gpuwatt_state_name(states[metric]));
     }
     json_end_object(json);
+}
+
+static metric_set estimates_of(const struct gpuwatt_device *device)
+{
+    metric_set estimates = 0;
+
+    FOR_EACH_METRIC (metric, device->present) {
+        if (device->sensors[metric].flags & SENSOR_ESTIMATE)
+            estimates |= METRIC_BIT(metric);
+    }
+    return estimates;
+}
+
+static void put_estimates(const struct gpuwatt_device *device, struct json *json)
+{
+    metric_set estimates = estimates_of(device);
+
+    if (!estimates)
+        return;
+    json_begin_array(json, "estimated");
+    FOR_EACH_METRIC (metric, estimates)
+        json_string(json, NULL, metrics[metric].name);
+    json_end_array(json);
 }
 
 static void put_throttle_reasons(const struct gpuwatt_sample *sample,
@@ -91,7 +115,10 @@ void status_json(const struct snapshot *snapshot, struct json *json)
         device_begin_json(device, json);
         put_covered(inventory, device, json);
         put_readings(sample, device, json);
+        put_estimates(device, json);
         put_throttle_reasons(sample, device, json);
+        if (sample->lists_processes && is_gpu_or_partition(device))
+            processes_json(sample, device, json);
         json_end_object(json);
     }
     json_end_array(json);
@@ -113,6 +140,7 @@ static void put_csv_header(metric_set columns, struct csv *csv)
     FOR_EACH_METRIC (metric, columns)
         csv_text(csv, metrics[metric].name);
     csv_text(csv, "missing");
+    csv_text(csv, "estimated");
     csv_end_row(csv);
 }
 
@@ -120,6 +148,7 @@ static void put_csv_row(const struct snapshot *snapshot, const struct gpuwatt_de
                         metric_set columns, struct csv *csv)
 {
     struct buffer missing = {0};
+    struct buffer estimated = {0};
 
     csv_text(csv, iso_timestamp(snapshot->wall_ns).text);
     csv_text(csv, snapshot->sample->machine->hostname);
@@ -137,9 +166,13 @@ static void put_csv_row(const struct snapshot *snapshot, const struct gpuwatt_de
             buffer_printf(&missing, ":%s", gpuwatt_state_name(state));
         }
     }
+    FOR_EACH_METRIC (metric, estimates_of(device))
+        buffer_join(&estimated, " ", metrics[metric].name);
     csv_text(csv, buffer_text(&missing));
+    csv_text(csv, buffer_text(&estimated));
     csv_end_row(csv);
     buffer_free(&missing);
+    buffer_free(&estimated);
 }
 
 void status_csv(const struct snapshot *snapshot, bool with_header, struct buffer *out)

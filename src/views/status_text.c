@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "render/units.h"
+#include "views/processes.h"
 #include "views/status.h"
 
 #define GIB 0x1p30
@@ -46,7 +47,8 @@ static struct shown show_either(struct row row, enum metric first, enum metric s
 
     if (state_of(row, metric) != GPUWATT_OK)
         return show_absence(row, metric);
-    return show("%.0f %s", value_of(row, metric), metrics[metric].unit->symbol);
+    return show("%s%.0f %s", row.device->sensors[metric].flags & SENSOR_ESTIMATE ? "~" : "",
+                value_of(row, metric), metrics[metric].unit->symbol);
 }
 
 static struct shown show_fill(double used, double total)
@@ -58,9 +60,15 @@ static struct shown show_fill(double used, double total)
 
 static struct shown show_memory(struct row row)
 {
-    if (state_of(row, METRIC_MEMORY_USED) != GPUWATT_OK)
-        return show_absence(row, METRIC_MEMORY_USED);
-    return show_fill(value_of(row, METRIC_MEMORY_USED), value_of(row, METRIC_MEMORY_TOTAL));
+    double total = value_of(row, METRIC_MEMORY_TOTAL);
+
+    if (state_of(row, METRIC_MEMORY_USED) == GPUWATT_OK)
+        return show_fill(value_of(row, METRIC_MEMORY_USED), total);
+    if (state_of(row, METRIC_SHARED_MEMORY_USED) == GPUWATT_OK)
+        return show("shared");
+    if (state_of(row, METRIC_MEMORY_USED) == GPUWATT_UNSUPPORTED && total > 0)
+        return show("-/%.1f GiB", total / GIB);
+    return show_absence(row, METRIC_MEMORY_USED);
 }
 
 static struct shown show_power(struct row row)
@@ -92,6 +100,15 @@ static gpuwatt_state common_absence(struct row row)
     return row.device->kind == GPUWATT_KIND_GPU ? common : GPUWATT_OK;
 }
 
+/* A MIG instance's name repeats its card's. */
+static const char *short_name(const struct gpuwatt_device *device)
+{
+    const char *name = device_get(device, PROPERTY_NAME, "");
+    const char *instance = device->parent ? strstr(name, "MIG ") : NULL;
+
+    return instance ? instance : name;
+}
+
 static void add_row(struct row row, struct document *document)
 {
     gpuwatt_state absence = common_absence(row);
@@ -104,12 +121,63 @@ static void add_row(struct row row, struct document *document)
     };
 
     document_cell(document, row.device->id);
-    document_cell(document, device_get(row.device, PROPERTY_NAME, ""));
+    document_cell(document, short_name(row.device));
     for (size_t i = 0; i < ARRAY_LENGTH(cells); i++) {
         const char *instead = i == 0 ? gpuwatt_state_name(absence) : "";
 
         document_cell(document, absence == GPUWATT_OK ? cells[i].text : instead);
     }
+}
+
+static void remark_on_shared_memory(struct row row, struct document *document)
+{
+    double used = value_of(row, METRIC_SHARED_MEMORY_USED);
+    double held = sample_process_memory(row.sample, row.device);
+
+    if (isnan(used))
+        return;
+    document_add(document, BLOCK_PARAGRAPH,
+                 "%s shares the system's memory, which has %s in use. Its processes hold %s.",
+                 row.device->id, show_fill(used, value_of(row, METRIC_SHARED_MEMORY_TOTAL)).text,
+                 isnan(held) ? "an unknown part" : show_bytes(held).text);
+}
+
+static void remark_on_errors(struct row row, struct document *document)
+{
+    double uncorrected = value_of(row, METRIC_ECC_UNCORRECTED);
+    double xids = value_of(row, METRIC_XID_ERRORS);
+
+    if (uncorrected > 0)
+        document_add(document, BLOCK_WARNING, "%s has had uncorrectable errors: %.0f.",
+                     row.device->id, uncorrected);
+    if (xids > 0)
+        document_add(document, BLOCK_WARNING,
+                     "%s has had Xid errors: %.0f, the last with code %.0f.", row.device->id, xids,
+                     value_of(row, METRIC_XID_LAST));
+}
+
+/* Explains the words in the table that a newcomer would stumble over. */
+static void add_legend(const struct gpuwatt_sample *sample, struct document *document)
+{
+    const struct inventory *inventory = &sample->machine->inventory;
+    unsigned states = 0;
+    bool has_estimate = false;
+
+    for (size_t i = 0; i < inventory->count; i++) {
+        struct row row = {sample, inventory->devices[i]};
+
+        states |= 1u << state_of(row, METRIC_POWER) | 1u << state_of(row, METRIC_UTILIZATION);
+        has_estimate |= state_of(row, METRIC_UTILIZATION) == GPUWATT_OK &&
+                        row.device->sensors[METRIC_UTILIZATION].flags & SENSOR_ESTIMATE;
+    }
+    if (has_estimate)
+        document_add(document, BLOCK_PARAGRAPH, "~: an estimate.");
+    if (states & 1u << GPUWATT_PENDING)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "pending: a rate needs two samples; add --window 200ms.");
+    if (states & (1u << GPUWATT_DENIED | 1u << GPUWATT_LOST | 1u << GPUWATT_FAILED))
+        document_add(document, BLOCK_PARAGRAPH,
+                     "For what is denied, lost or failed, see `gpuwatt doctor`.");
 }
 
 static void add_remarks(struct row row, struct document *document)
@@ -122,6 +190,8 @@ static void add_remarks(struct row row, struct document *document)
     if (row.device->properties[PROPERTY_NOTE])
         document_add(document, BLOCK_PARAGRAPH, "%s is %s.", id,
                      row.device->properties[PROPERTY_NOTE]);
+    remark_on_shared_memory(row, document);
+    remark_on_errors(row, document);
     if (gtt_used >= (is_apu ? 0 : GIB))
         document_add(document, BLOCK_PARAGRAPH, "%s also uses %s of system memory (GTT).", id,
                      show_fill(gtt_used, value_of(row, METRIC_GTT_TOTAL)).text);
@@ -180,6 +250,8 @@ void status_document(const struct snapshot *snapshot, struct document *document)
     for (size_t i = 0; i < inventory->count; i++)
         add_row((struct row){snapshot->sample, inventory->devices[i]}, document);
     document_gap(document);
+    processes_document(snapshot->sample, document);
     for (size_t i = 0; i < inventory->count; i++)
         add_remarks((struct row){snapshot->sample, inventory->devices[i]}, document);
+    add_legend(snapshot->sample, document);
 }

@@ -16,12 +16,6 @@ enum {
 #define CHECKSUM_SIZE 4
 #define LARGEST_PAYLOAD (4u << 20)
 
-static void put_u32(struct buffer *out, uint32_t value)
-{
-    for (int shift = 0; shift < 32; shift += 8)
-        buffer_put_char(out, (char)(value >> shift));
-}
-
 static uint32_t get_u32(const char *bytes)
 {
     uint32_t value = 0;
@@ -38,11 +32,12 @@ void frame_encode(const struct frame *frame, struct buffer *out)
     buffer_put(out, MARKER);
     buffer_put_char(out, RECORDING_VERSION);
     buffer_put_char(out, (char)frame->type);
-    put_u32(out, frame->sequence);
-    put_u32(out, (uint32_t)frame->length);
+    buffer_put_little_endian(out, frame->sequence, 4);
+    buffer_put_little_endian(out, frame->length, 4);
     buffer_append(out, frame->payload, frame->length);
     if (!out->failed)
-        put_u32(out, crc32_of(out->data + start, out->length - start));
+        buffer_put_little_endian(out, crc32_of(out->data + start, out->length - start),
+                                 CHECKSUM_SIZE);
 }
 
 unsigned frame_claimed_version(const char *bytes, size_t size)

@@ -1,0 +1,16 @@
+/* Just enough of tar and gzip to hand a tree of small files to the usual tools. */
+#ifndef GPUWATT_DIAGNOSIS_ARCHIVE_H
+#define GPUWATT_DIAGNOSIS_ARCHIVE_H
+
+#include <stdbool.h>
+
+#include "base/buffer.h"
+
+/* False if the path is too long for the format. */
+bool tar_add(struct buffer *tar, const char *path, unsigned mode, const struct buffer *content);
+void tar_end(struct buffer *tar);
+
+/* Wraps the bytes as a gzip file, without compressing them. */
+void gzip_wrap(const struct buffer *plain, struct buffer *out);
+
+#endif

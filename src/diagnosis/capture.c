@@ -1,0 +1,205 @@
+#include "diagnosis/capture.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "diagnosis/archive.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct strings noted;
+
+/* Each serial becomes its place in this list, so that files which agreed still do. */
+struct scrubber {
+    uint64_t *serials;
+    size_t serial_count;
+    struct buffer *out;
+    int line_number;
+};
+
+/* Copies what may be published of one line. It ends at `end`, before its line feed. */
+typedef void line_filter(struct scrubber *scrubber, const char *line, const char *end);
+
+static void note_path(const char *path)
+{
+    pthread_mutex_lock(&lock);
+    if (!strings_contain(&noted, path))
+        strings_add(&noted, "%s", path);
+    pthread_mutex_unlock(&lock);
+}
+
+void capture_begin(void)
+{
+    sysroot_observe(note_path);
+}
+
+static uint64_t stand_in_for(struct scrubber *scrubber, uint64_t serial)
+{
+    size_t i = 0;
+
+    while (i < scrubber->serial_count && scrubber->serials[i] != serial)
+        i++;
+    if (i == scrubber->serial_count && ARRAY_PUSH(scrubber->serials, scrubber->serial_count))
+        scrubber->serials[i] = serial;
+    return serial == 0 ? 0 : i + 1;
+}
+
+static void keep_line(struct scrubber *scrubber, const char *line, const char *end)
+{
+    buffer_printf(scrubber->out, "%.*s\n", (int)(end - line), line);
+}
+
+static void keep_if_among(struct scrubber *scrubber, const char *line, const char *end,
+                          const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++) {
+        if (starts_with(line, *prefixes))
+            keep_line(scrubber, line, end);
+    }
+}
+
+static void scrub_serial(struct scrubber *scrubber, const char *line, const char *end)
+{
+    uint64_t serial;
+
+    (void)end;
+    if (scan_uint(&line, 16, &serial))
+        buffer_printf(scrubber->out, "%016" PRIx64 "\n", stand_in_for(scrubber, serial));
+}
+
+static void scrub_kfd_properties(struct scrubber *scrubber, const char *line, const char *end)
+{
+    const char *rest = line;
+    uint64_t serial;
+
+    if (!scan_prefix(&rest, "unique_id ") && !scan_prefix(&rest, "hive_id "))
+        keep_line(scrubber, line, end);
+    else if (scan_uint(&rest, 10, &serial))
+        buffer_printf(scrubber->out, "%.*s %" PRIu64 "\n", (int)strcspn(line, " "), line,
+                      stand_in_for(scrubber, serial));
+}
+
+static void scrub_cpuinfo(struct scrubber *scrubber, const char *line, const char *end)
+{
+    if (scrubber->line_number < 20) /* the first processor's */
+        keep_if_among(scrubber, line, end,
+                      (const char *[]){"vendor_id", "model name", "cpu MHz", NULL});
+}
+
+static void scrub_fdinfo(struct scrubber *scrubber, const char *line, const char *end)
+{
+    if (starts_with(line, "drm-") && !starts_with(line, "drm-client-name"))
+        keep_line(scrubber, line, end);
+}
+
+static void scrub_status(struct scrubber *scrubber, const char *line, const char *end)
+{
+    if (starts_with(line, "Name:"))
+        buffer_put(scrubber->out, "Name:\tprocess\n");
+    keep_if_among(scrubber, line, end, (const char *[]){"VmRSS:", NULL});
+}
+
+/* An interface can be named after its MAC address: enx001122334455. */
+static void scrub_interfaces(struct scrubber *scrubber, const char *line, const char *end)
+{
+    const char *name = line + strspn(line, " ");
+    const char *colon = memchr(line, ':', (size_t)(end - line));
+
+    if (colon && colon - name >= (int)strlen("enx001122334455") && name[2] == 'x') {
+        buffer_printf(scrubber->out, "eth%d", 100 + scrubber->line_number);
+        line = colon;
+    }
+    keep_line(scrubber, line, end);
+}
+
+/* The first that fits decides. What fits none, such as a command line, is left out. */
+static const struct rule {
+    const char *pattern;
+    bool is_left_out;
+    line_filter *filter; /* NULL copies the bytes */
+} rules[] = {
+    {"/sys/bus/event_source/*", true}, /* it would make the reader count its own machine's events */
+    {"/sys/*/unique_id", false, scrub_serial},
+    {"/sys/class/kfd/*/properties", false, scrub_kfd_properties},
+
+    {"/sys/*serial*", true},
+    {"/sys/*", false, NULL},
+    {"/proc/cpuinfo", false, scrub_cpuinfo},
+    {"/proc/net/dev", false, scrub_interfaces},
+    {"/proc/stat", false, NULL},
+    {"/proc/meminfo", false, NULL},
+    {"/proc/diskstats", false, NULL},
+    {"/proc/sys/kernel/osrelease", false, NULL},
+    {"/proc/*/fdinfo/*", false, scrub_fdinfo},
+    {"/proc/*/status", false, scrub_status},
+};
+
+static const struct rule *rule_for(const char *path)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+        if (fnmatch(rules[i].pattern, path, 0) == 0)
+            return rules[i].is_left_out ? NULL : &rules[i];
+    }
+    return NULL;
+}
+
+static void filter_lines(struct scrubber *scrubber, line_filter *filter, struct buffer *content)
+{
+    struct buffer kept = {0};
+
+    scrubber->out = &kept;
+    scrubber->line_number = 0;
+    for (const char *line = content->data; line; line = next_line(line), scrubber->line_number++)
+        filter(scrubber, line, line + strcspn(line, "\n"));
+    scrubber->out = NULL;
+    buffer_free(content);
+    *content = kept;
+}
+
+/* A file that may not be read goes in empty and unreadable, so that it is denied there too. */
+static bool add_file(struct scrubber *scrubber, const struct sysroot *root, const char *path,
+                     struct buffer *tar)
+{
+    const struct rule *rule = rule_for(path);
+    struct sysfile file = {0};
+    struct buffer content = {0};
+
+    if (!rule)
+        return false;
+    sysfile_name(&file, root, "%s", path);
+
+    int result = sysfile_read_all(&file, &content);
+
+    if (result == 0 && rule->filter)
+        filter_lines(scrubber, rule->filter, &content);
+
+    bool is_added = (result == 0 || result == -EACCES) &&
+                    tar_add(tar, path + 1, result == 0 ? 0644 : 0, &content);
+
+    sysfile_close(&file);
+    buffer_free(&content);
+    return is_added;
+}
+
+size_t capture_finish(const struct sysroot *root, struct buffer *tar)
+{
+    struct scrubber scrubber = {0};
+    struct strings paths = {0};
+    size_t count = 0;
+
+    /* A copy, because reading them notes them again. */
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < noted.count; i++)
+        strings_add(&paths, "%s", noted.items[i]);
+    pthread_mutex_unlock(&lock);
+    for (size_t i = 0; i < paths.count; i++)
+        count += add_file(&scrubber, root, paths.items[i], tar);
+    tar_end(tar);
+    strings_free(&paths);
+    free(scrubber.serials);
+    return count;
+}
