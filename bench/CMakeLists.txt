@@ -1,4 +1,4 @@
-foreach(program empty)
-  add_executable(${program} ${program}.c)
-  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endforeach()
+add_executable(empty empty.c)
+add_executable(bare_nvml bare_nvml.c)
+target_link_libraries(bare_nvml PRIVATE internal)
+set_target_properties(empty bare_nvml PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -51,9 +51,38 @@ def status_on_a_radeon(rig: Rig) -> bool:
     return show(title, ours, "an empty process", empty, "4 times", ours <= 4 * empty)
 
 
+def status_on_eight_gpus(rig: Rig) -> bool:
+    delays = {"delay.nvmlInit_v2": 10_000, "delay.*": 20, "log": None}
+    rig.nvidia(*[machines.H100] * 8, library=delays)
+    del rig.env["GPUWATT_SYSROOT"]
+    ours, bare = medians([[GPUWATT, "status"], [BUILD / "bench/bare_nvml"]], rig.env, 300)
+    title = "status on 8 GPUs of a test NVML that takes 10 ms to start and 20 us a call"
+    return show(title, ours, "a bare C program", bare, "1.3 times", ours <= 1.3 * bare)
+
+
+def status_among_many_processes(rig: Rig) -> bool:
+    """The host's real /proc, with a made-up Radeon so that every process has to be looked at."""
+    machines.amd(rig)
+    (rig.root / "proc").symlink_to("/proc")
+    descriptors = [os.open(os.devnull, os.O_RDONLY) for _ in range(2)]
+    sleepers = []
+    try:
+        for _ in range(5000):
+            sleepers.append(subprocess.Popen(["sleep", "600"], pass_fds=descriptors))
+        ours, walk = medians(
+            [[GPUWATT, "status"], ["/bin/sh", "-c", "ls /proc/[0-9]*/fd 2>&1; true"]], rig.env, 15
+        )
+    finally:
+        for sleeper in sleepers:
+            sleeper.kill()
+            sleeper.wait()
+    title = "status with 5,000 more processes of this user, each with 5 descriptors"
+    return show(title, ours, "`ls /proc/*/fd`", walk, "100 ms", ours < 100)
+
+
 def main() -> None:
     results = []
-    for benchmark in [status_on_a_radeon]:
+    for benchmark in [status_on_a_radeon, status_on_eight_gpus, status_among_many_processes]:
         with tempfile.TemporaryDirectory() as folder:
             results.append(benchmark(Rig(Path(folder))))
     sys.exit(not all(results))

@@ -72,7 +72,7 @@ def test_text_fits_80_columns(rig):
     host(rig)
     rapl(rig, "intel-rapl:0", "package-0")
     commands = re.findall(r"^(\w+)  ", rig.call("--help").stdout, re.MULTILINE)
-    outputs = [rig.call(name).stdout for name in ("status", "sensors", "--help")]
+    outputs = [rig.call(name).stdout for name in ("status", "sensors", "doctor", "--help")]
     outputs += [rig.call(name, "--help").stdout for name in commands]
     outputs += [rig.call("run", "true").stderr]
     assert "run" in commands
@@ -137,7 +137,9 @@ def test_the_library_exports_its_header_and_nothing_else():
     assert not imported & {"printf", "fprintf", "puts", "perror", "exit", "signal", "sigaction"}
 
 
-def test_the_c_example_runs(rig):
+def test_the_c_examples_run(rig):
     rig.nvidia(H100)
     output = subprocess.check_output([BUILD / "examples/list_gpus"], **rig.options(text=True))
     assert output == "gpu0 (NVIDIA H100 80GB HBM3): 69.9 W\n"
+    output = subprocess.check_output([BUILD / "examples/monitor_power"], **rig.options(text=True))
+    assert output.startswith("69.9 W on average and 69.9 W at most")

@@ -83,3 +83,48 @@ SAME_MEMBER(nvml_field, scope, nvmlFieldValue_t, scopeId);
 SAME_MEMBER(nvml_field, type, nvmlFieldValue_t, valueType);
 SAME_MEMBER(nvml_field, result, nvmlFieldValue_t, nvmlReturn);
 SAME_MEMBER(nvml_field, value, nvmlFieldValue_t, value);
+
+SAME(NVML_FIELD_ECC_CORRECTED, NVML_FI_DEV_ECC_SBE_VOL_TOTAL);
+SAME(NVML_FIELD_ECC_UNCORRECTED, NVML_FI_DEV_ECC_DBE_VOL_TOTAL);
+SAME(NVML_FIELD_POWER_THROTTLED_NS, NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_POWER_CAP);
+SAME(NVML_FIELD_NVLINK_SENT_KIB, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_TX);
+SAME(NVML_FIELD_NVLINK_RECEIVED_KIB, NVML_FI_DEV_NVLINK_THROUGHPUT_DATA_RX);
+SAME(NVML_FIELD_PCIE_SENT_BYTES, NVML_FI_DEV_PCIE_COUNT_TX_BYTES);
+SAME(NVML_FIELD_PCIE_RECEIVED_BYTES, NVML_FI_DEV_PCIE_COUNT_RX_BYTES);
+SAME(NVML_FIELD_THERMAL_THROTTLED_NS, NVML_FI_DEV_CLOCKS_EVENT_REASON_SW_THERM_SLOWDOWN);
+SAME(NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS, NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_THERM_SLOWDOWN);
+SAME(NVML_FIELD_BRAKE_THROTTLED_NS, NVML_FI_DEV_CLOCKS_EVENT_REASON_HW_POWER_BRAKE_SLOWDOWN);
+
+SAME(NVML_XID_EVENT, nvmlEventTypeXidCriticalError);
+SAME(NVML_GPM_VERSION, NVML_GPM_METRICS_GET_VERSION);
+SAME(NVML_GPM_VERSION, NVML_GPM_SUPPORT_VERSION);
+SAME(NVML_GPM_SM_ACTIVE, NVML_GPM_METRIC_SM_UTIL);
+SAME(NVML_GPM_OCCUPANCY, NVML_GPM_METRIC_SM_OCCUPANCY);
+SAME(NVML_GPM_TENSOR_ACTIVE, NVML_GPM_METRIC_ANY_TENSOR_UTIL);
+SAME(NVML_GPM_DRAM_ACTIVE, NVML_GPM_METRIC_DRAM_BW_UTIL);
+
+SAME_SIZE(nvml_process, nvmlProcessInfo_t);
+SAME_MEMBER(nvml_process, memory_bytes, nvmlProcessInfo_t, usedGpuMemory);
+
+SAME_SIZE(nvml_process_load, nvmlProcessUtilizationSample_t);
+SAME_MEMBER(nvml_process_load, time_us, nvmlProcessUtilizationSample_t, timeStamp);
+SAME_MEMBER(nvml_process_load, sm, nvmlProcessUtilizationSample_t, smUtil);
+
+SAME_SIZE(nvml_event, nvmlEventData_t);
+SAME_MEMBER(nvml_event, type, nvmlEventData_t, eventType);
+SAME_MEMBER(nvml_event, data, nvmlEventData_t, eventData);
+
+SAME_SIZE(nvml_gpm_support, nvmlGpmSupport_t);
+SAME_MEMBER(nvml_gpm_support, is_supported, nvmlGpmSupport_t, isSupportedDevice);
+
+SAME_SIZE(nvml_gpm_metric, nvmlGpmMetric_t);
+SAME_MEMBER(nvml_gpm_metric, result, nvmlGpmMetric_t, nvmlReturn);
+SAME_MEMBER(nvml_gpm_metric, value, nvmlGpmMetric_t, value);
+
+SAME(sizeof(nvmlProcessInfo_v1_t), 16);
+SAME_MEMBER(nvml_process, memory_bytes, nvmlProcessInfo_v1_t, usedGpuMemory);
+
+SAME(sizeof(struct nvml_gpm_request) >= sizeof(nvmlGpmMetricsGet_t), 1);
+SAME_MEMBER(nvml_gpm_request, earlier, nvmlGpmMetricsGet_t, sample1);
+SAME_MEMBER(nvml_gpm_request, later, nvmlGpmMetricsGet_t, sample2);
+SAME(offsetof(struct nvml_gpm_request, metrics), offsetof(nvmlGpmMetricsGet_t, metrics));

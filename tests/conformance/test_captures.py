@@ -5,19 +5,14 @@ import subprocess
 import pytest
 
 from machines import amd
-from rig import GPUWATT, PYTHON, by_id, counted
-
-CAPTURES = ["r7-240", "rx580", "vega56", "rx6900xt", "rx7800xt", "rx9070", "phoenix", "strixpoint"]
-
-
-def unpack(shared, name, folder):
-    subprocess.run(["tar", "xzf", shared / f"corpus/{name}.tar.gz", "-C", folder], check=True)
+from rig import GPUWATT, PYTHON, by_id, counted, unpack
 
 
 def test_status_agrees_with_the_vendors_tools(shared, rig):
-    check = [PYTHON, shared / "tools/check-status", GPUWATT, *CAPTURES]
+    check = [PYTHON, shared / "tools/check-status", GPUWATT]
     done = subprocess.run(check, **rig.options(capture_output=True, text=True, preexec_fn=None))
     assert done.returncode == 0, done.stdout + done.stderr
+    assert "readings agree" in done.stdout
 
 
 def test_rocr_index_0_is_kfds_first_gpu(shared, rig):

@@ -18,9 +18,13 @@ function(add_fake name)
                         LINK_DEPENDS ${exports})
 endfunction()
 
-set(nvml FILE nvidia-ml SOVERSION 1 EXPORTS "nvml*" SOURCES nvml.c)
+set(nvml FILE nvidia-ml SOVERSION 1 EXPORTS "nvml*" SOURCES nvml.c nvml_extras.c)
 add_fake(nvml ${nvml})
 add_fake(nvml-old ${nvml} WITHOUT nvmlDeviceGetMemoryInfo_v2 nvmlDeviceGetTemperatureV
          nvmlDeviceGetCurrentClocksEventReasons nvmlDeviceGetTotalEnergyConsumption
-         nvmlDeviceGetFieldValues nvmlDeviceGetArchitecture)
+         nvmlDeviceGetFieldValues nvmlDeviceGetArchitecture nvmlGpmSampleAlloc
+         nvmlEventSetWait_v2 nvmlDeviceGetComputeRunningProcesses_v3
+         nvmlDeviceGetGraphicsRunningProcesses_v3 nvmlDeviceGetMPSComputeRunningProcesses_v3)
 add_fake(nvml-hollow ${nvml} WITHOUT nvmlInit_v2)
+
+add_fake(amd-smi FILE amd_smi SOVERSION 26 EXPORTS "*smi_*" SOURCES amd_smi.c)

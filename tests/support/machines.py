@@ -1,5 +1,6 @@
 """Made-up devices. The NVIDIA ones have the figures of real cards' nvidia-smi output."""
 
+import os
 import struct
 from pathlib import Path
 
@@ -131,3 +132,45 @@ def host(rig, cores=2, vendor="GenuineIntel"):
         "sys/kernel/hostname": "n01",
     }
     rig.write("proc", files)
+
+
+def mig_card(letter):
+    """An H100 with slots 0 and 3 filled, whose instance ids are not its slot numbers."""
+
+    def instance(slot, identifier, profile, memory):
+        names = {"name": f"{H100['name']} MIG {profile}", "uuid": f"MIG-{letter}{slot}-uuid"}
+        return {**names, "slot": slot, "instance": identifier, "memory_mib": memory}
+
+    busy = {**instance(3, 10, "1g.10gb", "9984 0 1024"), "compute": f"77 {GIB}", "gpm": "0 0 66"}
+    return {
+        **H100,
+        "busy": None,
+        "mig_mode": 1,
+        "mig": [instance(0, 2, "3g.40gb", "40448 0 44"), busy],
+    }
+
+
+def process(rig, pid, *arguments, uid=0, cgroup="0::/"):
+    files = {
+        "cmdline": os.fsencode("\0".join(arguments) + "\0"),
+        "status": f"Name:\t{arguments[0][-3:]!a}\nUid:\t{uid}\t0\t0\t0\nVmRSS:\t    2048 kB",
+        "stat": f"{pid} (odd) name) S 1 1 1 0 -1 0 0 0 0 0 100 20 0 0 20 0 1 0 5555 0 0",
+        "cgroup": cgroup,
+    }
+    return rig.write(f"proc/{pid}", files)
+
+
+def drm_client(rig, pid, usage, fd=5, client=1):
+    """Gives a process an open render node of the card at 0000:0c:00.0, and returns its fdinfo."""
+    text = (
+        f"pos:\t0\ndrm-driver:\tamdgpu\ndrm-client-id:\t{client}\ndrm-pdev:\t0000:0c:00.0\n{usage}"
+    )
+    folder = rig.write(f"proc/{pid}", {f"fdinfo/{fd}": text})
+    (folder / "fd").mkdir(exist_ok=True)
+    (folder / f"fd/{fd}").symlink_to("/dev/dri/renderD128")
+    return folder / f"fdinfo/{fd}"
+
+
+def kfd_process(rig, pid, bytes_by_node):
+    files = {f"vram_{1000 + node}": size for node, size in bytes_by_node.items()}
+    rig.write(f"sys/class/kfd/kfd/proc/{pid}", files)

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import time
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -27,6 +28,10 @@ def wait_for(condition, seconds=20):
     while not condition():
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.01)
+
+
+def unpack(shared, name, folder):
+    subprocess.run(["tar", "xzf", shared / f"corpus/{name}.tar.gz", "-C", folder], check=True)
 
 
 def by_id(holder):
@@ -118,6 +123,23 @@ class Rig:
 
     def devices(self, *flags):
         return by_id(self.json("status", *flags))
+
+    def rewrite(self, path, content):
+        """Changes a file in one step, as the kernel's files do under a reader that holds them."""
+        with open(path, "r+b", buffering=0) as file:
+            file.write(content)
+
+    def stream_around(self, change):
+        """The devices of a stream's first status, and of each from there to well after a change."""
+        with self.start("status", "--json", "--interval", "30ms") as stream:
+            first = by_id(json.loads(stream.stdout.readline()))
+            change()
+            changed = datetime.now(timezone.utc) + timedelta(milliseconds=1)
+            later = [json.loads(stream.stdout.readline())]
+            while datetime.fromisoformat(later[-1]["time"].replace("Z", "+00:00")) <= changed:
+                later.append(json.loads(stream.stdout.readline()))
+            stream.terminate()
+        return first, [by_id(status) for status in later]
 
     def measure(self, *command, flags=(), expect=0):
         """Runs a job, and returns its report as read back from the recording."""

@@ -217,9 +217,9 @@ static void add_gpu(struct source *source, void *processor)
     if (!device)
         return;
     ((struct smi_gpu *)device->handle)->processor = processor;
-    /* A card without a serial gets one of zeros, which like cards would share. */
+    /* A card without a serial gets one of zeros or of ones, which like cards would share. */
     if (CALL(api->uuid, processor, &size, reply.text) == SMI_OK &&
-        !ends_with(reply.text, "-000000000000"))
+        !ends_with(reply.text, "-000000000000") && !ends_with(reply.text, "-ffffffffffff"))
         device_set(device, PROPERTY_UUID, "%s", reply.text);
     smi_set_name(device, text_from(api->asic, processor, &reply, 0));
     device_set(device, PROPERTY_DRIVER_VERSION, "%s",

@@ -1,0 +1,59 @@
+"""gpuwatt pick"""
+
+from machines import GIB, H100, L40S, amd, kfd_node, mig_card
+
+HALF_FULL = {**H100, "memory_mib": "81559 479 70000"}
+
+
+def numbers(done):
+    return [uuid[len("GPU-")] for uuid in done.stdout.strip().split(",")]
+
+
+def test_the_idlest_come_first_and_by_uuid(rig):
+    rig.nvidia(L40S, {**H100, "busy": 20}, H100, {**H100, "fail.nvmlDeviceGetHandleByIndex_v2": 15})
+    assert rig.call("pick").stdout == "GPU-20000000-aaaa-bbbb-cccc-dddddddddddd\n"
+    assert numbers(rig.call("pick", "-n", "3")) == ["2", "1", "0"]
+    assert rig.json("pick")["variable"] == "CUDA_VISIBLE_DEVICES"
+
+
+def test_too_few_is_exit_1_and_no_output(rig):
+    rig.nvidia(HALF_FULL, H100)
+    assert numbers(rig.call("pick", "--free", "20G")) == ["1"]
+    done = rig.call("pick", "-n", "2", "--free", "20G", expect=1)
+    assert (done.stdout, "1 with 20.0 GiB free" in done.stderr) == ("", True)
+
+
+def test_waiting_for_what_can_never_come_ends_at_once(rig):
+    rig.nvidia(H100)
+    rig.call("pick", "-n", "2", "--wait", expect=1)
+    rig.call("pick", "--free", "1T", "--wait", expect=1)
+
+
+def test_waiting_ends_when_memory_comes_free(rig):
+    folder = amd(rig, files={"mem_info_vram_used": 15 * GIB})
+    kfd_node(rig, 1, bus=0x0C)
+    pick = rig.start("pick", "--free", "8G", "--wait")
+    assert "waiting" in pick.stderr.readline()
+    rig.write(folder, {"mem_info_vram_used": 0})
+    assert pick.communicate(timeout=20)[0] == "GPU-946d7e1ef9b172dd\n"
+
+
+def test_amd_gpus_without_their_own_serial_go_by_rocms_index(rig):
+    amd(rig, 0, "0000:03:00.0", files={"gpu_busy_percent": 0})
+    amd(rig, 1, "0000:63:00.0")
+    kfd_node(rig, 1, bus=0x63)
+    kfd_node(rig, 2, bus=0x03)
+    pick = rig.json("pick", "-n", "2")
+    assert (pick["variable"], pick["value"]) == ("ROCR_VISIBLE_DEVICES", "1,0")
+
+
+def test_a_schedulers_mask_is_respected(rig):
+    rig.nvidia(H100, L40S)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "1"
+    assert numbers(rig.call("pick")) == ["1"]
+    assert numbers(rig.call("pick", "--gpu", "all")) == ["0"]
+
+
+def test_instances_stand_in_for_their_card(rig):
+    rig.nvidia(mig_card("a"))
+    assert rig.call("pick", "-n", "2").stdout == "MIG-a0-uuid,MIG-a3-uuid\n"
