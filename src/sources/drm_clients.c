@@ -5,7 +5,28 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "sources/fdinfo.h"
+
+/* Beyond this many processes a walk is shared among threads. */
+#define PROCESSES_PER_THREAD 1000
+#define MOST_THREADS 4
+
+/* One thread's part of a walk: every `stride`th process from `first` on. */
+struct share {
+    struct source *source;
+    const unsigned *pids;
+    size_t pid_count;
+    size_t first;
+    size_t stride;
+    pthread_t thread;
+    bool has_thread;
+    struct descriptor {
+        unsigned pid;
+        unsigned fd;
+    } * found;
+    size_t found_count;
+};
 
 struct seen_client {
     struct drm_client client;
@@ -45,8 +66,9 @@ static void look_at_descriptor(struct drm_clients *clients, const struct sysroot
 }
 
 /* A link is far cheaper to read than fdinfo. Captures have no links, and little else to read. */
-static void look_at_process(struct drm_clients *clients, const struct sysroot *root, unsigned pid)
+static void find_descriptors(struct share *share, unsigned pid)
 {
+    const struct sysroot *root = &share->source->root;
     struct number_folder folder;
     unsigned fd;
     bool has_links = number_folder_open(&folder, root, "/proc/%u/fd", pid) != -ENOENT;
@@ -54,27 +76,67 @@ static void look_at_process(struct drm_clients *clients, const struct sysroot *r
     if (!has_links)
         number_folder_open(&folder, root, "/proc/%u/fdinfo", pid);
     while (folder.fd >= 0 && number_folder_next(&folder, &fd)) {
-        if (fd > STDERR_FILENO && (!has_links || number_folder_links_to(&folder, "/dev/dri/")))
-            look_at_descriptor(clients, root, pid, fd);
+        if (fd <= STDERR_FILENO || (has_links && !number_folder_links_to(&folder, "/dev/dri/")))
+            continue;
+
+        struct descriptor *found = ARRAY_PUSH(share->found, share->found_count);
+
+        if (found)
+            *found = (struct descriptor){pid, fd};
     }
     number_folder_close(&folder);
+}
+
+static void *walk_share(void *argument)
+{
+    struct share *share = argument;
+
+    for (size_t i = share->first; i < share->pid_count; i += share->stride) {
+        find_descriptors(share, share->pids[i]);
+        source_note_progress(share->source);
+    }
+    return NULL;
+}
+
+static void look_at_processes(struct drm_clients *clients, struct source *source,
+                              const unsigned *pids, size_t pid_count)
+{
+    size_t count = MIN(1 + pid_count / PROCESSES_PER_THREAD, MOST_THREADS);
+    struct share shares[MOST_THREADS];
+
+    for (size_t i = 0; i < count; i++) {
+        shares[i] = (struct share){source, pids, pid_count, i, count};
+        shares[i].has_thread =
+            i > 0 && thread_start(&shares[i].thread, walk_share, &shares[i]) == 0;
+    }
+    for (struct share *share = shares; share < shares + count; share++) {
+        if (share->has_thread)
+            pthread_join(share->thread, NULL);
+        else
+            walk_share(share);
+        for (size_t i = 0; i < share->found_count; i++)
+            look_at_descriptor(clients, &source->root, share->found[i].pid, share->found[i].fd);
+        free(share->found);
+    }
 }
 
 static void walk(struct drm_clients *clients, struct source *source)
 {
     struct drm_clients earlier = *clients;
     struct number_folder folder;
+    unsigned *pids = NULL;
+    size_t pid_count = 0;
     unsigned pid;
 
     clients->seen = NULL;
     clients->count = 0;
     clients->time_ns = source_note_progress(source);
     clients->state = state_of_errno(number_folder_open(&folder, &source->root, "/proc"));
-    while (number_folder_next(&folder, &pid)) {
-        look_at_process(clients, &source->root, pid);
-        source_note_progress(source);
-    }
+    while (number_folder_next(&folder, &pid) && ARRAY_PUSH(pids, pid_count))
+        pids[pid_count - 1] = pid;
     number_folder_close(&folder);
+    look_at_processes(clients, source, pids, pid_count);
+    free(pids);
     for (size_t i = 0; i < clients->count; i++) {
         struct seen_client *now = &clients->seen[i];
         const struct seen_client *then = find_client(&earlier, &now->client);

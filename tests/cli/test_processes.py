@@ -172,3 +172,12 @@ def test_processes_can_be_left_out(rig):
     rig.nvidia({**H100, "compute": "10 1"})
     assert "processes" not in rig.devices("--no-processes")["gpu0"]
     assert not rig.calls("nvmlDeviceGetComputeRunningProcesses_v3")
+
+
+def test_clients_are_found_among_thousands_of_processes(rig):
+    amd(rig)
+    for pid in range(1, 2500):
+        (rig.root / f"proc/{pid}/fd").mkdir(parents=True)
+    for pid in range(2000, 2007):
+        drm_client(rig, pid, "drm-memory-vram: 1 KiB", client=pid)
+    assert sorted(processes(rig)) == list(range(2000, 2007))

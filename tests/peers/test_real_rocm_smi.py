@@ -38,7 +38,8 @@ def in_namespace(rig):
 def test_it_agrees_with_our_own_reading_of_the_files(shared, rig, in_namespace, capture):
     unpack(shared, f"sysfs/{capture}", rig.root)
     ours = rig.devices()["gpu0"]
-    for node in (kfd_node(rig, 0), kfd_node(rig, 1, bus=int(ours["pci"][5:7], 16))):
+    shape = {"hive_id": 0, "simd_arrays_per_engine": 1, "array_count": 1, "cu_per_simd_array": 1}
+    for node in (kfd_node(rig, 0), kfd_node(rig, 1, bus=int(ours["pci"][5:7], 16), **shape)):
         rig.write(node, {"name": "made-up"})
         (node / "io_links").mkdir()
     del rig.env["GPUWATT_SYSROOT"]
