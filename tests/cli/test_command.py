@@ -143,3 +143,15 @@ def test_the_c_examples_run(rig):
     assert output == "gpu0 (NVIDIA H100 80GB HBM3): 69.9 W\n"
     output = subprocess.check_output([BUILD / "examples/monitor_power"], **rig.options(text=True))
     assert output.startswith("69.9 W on average and 69.9 W at most")
+
+
+def test_the_manual_lists_every_metric_and_source(rig):
+    table = (PROJECT / "src/model/metric.c").read_text()
+    listed = re.findall(
+        r"^\| `(\w+)`.* \| (?:period|\d+ m?s) \|", (PROJECT / "docs/metrics.md").read_text(), re.M
+    )
+    assert listed == re.findall(r'\] = \{"(\w+)"', table)
+    hardware = (PROJECT / "docs/hardware.md").read_text()
+    assert [
+        s["name"] for s in rig.json("doctor")["sources"] if f"`{s['name']}`" not in hardware
+    ] == []
