@@ -105,12 +105,25 @@ static void describe_machine(struct run *run)
     }
 }
 
+/* Cluster nodes without a GPU often have NVIDIA's library and no driver. That alone hides nothing.
+ */
+static bool may_use_hidden_gpus(const struct run *run)
+{
+    const struct gpuwatt_source *broken = machine_blind_spot(run->machine);
+    const char *mask = getenv("CUDA_VISIBLE_DEVICES");
+
+    if (!broken || call_has(run->call, OPTION_GPU))
+        return false;
+    return mask ? *mask != '\0' : !broken->may_have_no_device;
+}
+
 static int choose_gpus(struct run *run)
 {
     struct description *description = &run->description;
     const struct inventory *inventory = &description->inventory;
     struct gpu_choice choice = {calloc(inventory->count + 1, sizeof(bool)), &description->notes,
-                                &description->warnings};
+                                &description->warnings,
+                                source_hides_gpus(&run->machine->sources[0])};
 
     description->layout = calloc(inventory->count + 1, sizeof(*description->layout));
 
@@ -120,6 +133,7 @@ static int choose_gpus(struct run *run)
 
     for (size_t i = 0; result == 0 && i < inventory->count; i++)
         description->layout[i] = recorded_device_of(inventory->devices[i], choice.chosen[i]);
+    description->misses_gpus = choice.misses_gpus || may_use_hidden_gpus(run);
     free(choice.chosen);
     return result;
 }
@@ -155,8 +169,8 @@ static int fail_to_measure(const struct run *run)
 {
     const struct strings *warnings = &run->description.warnings;
 
-    return fail(ENODATA, "no energy can be measured here%s%s", warnings->count ? ": " : "",
-                warnings->count ? warnings->items[0] : "");
+    return fail(ENODATA, "the job's energy cannot be measured here%s%s",
+                warnings->count ? ": " : "", warnings->count ? warnings->items[0] : "");
 }
 
 /* Everything up to the moment at which the job may start. */
@@ -187,7 +201,8 @@ static int prepare(struct run *run)
 
     if (is_strict(run) && run->recorder.write_error)
         return fail_to_write(run);
-    return is_strict(run) && !can_measure ? fail_to_measure(run) : 0;
+    return is_strict(run) && (!can_measure || run->description.misses_gpus) ? fail_to_measure(run)
+                                                                            : 0;
 }
 
 static void print_outcome(const struct run *run)
@@ -224,7 +239,8 @@ static int conclude(struct run *run, struct ending *ending)
     }
     print_outcome(run);
 
-    bool fell_short = run->recorder.write_error || isnan(run->summary.joules);
+    bool fell_short = run->recorder.write_error || run->summary.findings.is_incomplete ||
+                      isnan(run->summary.joules);
 
     return is_strict(run) && fell_short && ending->exit_status == 0 ? EXIT_OWN_FAILURE
                                                                     : (int)ending->exit_status;
@@ -253,8 +269,9 @@ static int supervise(struct run *run, struct job *job, struct ending *ending)
     int result = prepare(run);
 
     /* A --gpu that fits nothing is a wrong call, unless a broken driver may be hiding that GPU. */
-    bool is_wrong_call =
-        (result == -ENODEV || result == -ENOTUNIQ) && !machine_blind_spot(run->machine);
+    bool is_wrong_call = (result == -ENODEV || result == -ENOTUNIQ) &&
+                         !machine_blind_spot(run->machine) &&
+                         !has_unopened_gpu(&run->machine->inventory);
 
     if (result < 0 && (is_wrong_call || is_strict(run))) {
         job_cancel(job);
@@ -289,6 +306,7 @@ int command_run(const struct call *call)
 
     int status = supervise(&run, &job, &ending);
 
+    job_release(&job);
     release(&run);
     die_as_job_did(&ending);
     return status;

@@ -54,7 +54,8 @@ static void check_recording(const struct finder *finder)
             " %s missing before its last whole one. Counters bridge such a gap.",
             host->damaged_bytes, host->lost_frames,
             host->lost_frames == 1 ? "frame is" : "frames are");
-    finder->findings->is_incomplete |= !host->has_ending || host->lost_frames > 0;
+    finder->findings->is_incomplete |=
+        !host->has_ending || host->lost_frames > 0 || host->description.misses_gpus;
 
     int64_t due = host->duration_ns / MAX(host->description.period_ns, 1);
 
@@ -177,7 +178,10 @@ static void explain_scope(const struct finder *finder, const struct device_accou
             device->measured_by->id, device->id);
     if (account->is_too_low)
         say(finder, &finder->findings->warnings,
-            "%s reads less than the devices within it, so they were counted instead.", device->id);
+            "%s reads less than the devices within it, or saw too little of the run, so they were "
+            "counted instead.",
+            device->id);
+    finder->findings->is_incomplete |= account->is_too_low && device->kind == GPUWATT_KIND_GPU;
 }
 
 static void explain_no_energy(const struct finder *finder)

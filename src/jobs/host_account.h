@@ -30,7 +30,7 @@ struct device_account {
     bool is_the_jobs;                    /* it, or a part of it, did the job's work */
     bool is_counted;                     /* its energy belongs in the total */
     const struct gpuwatt_device *inside; /* the counted device whose energy includes its own */
-    bool is_too_low;                     /* a meter that read less than the parts within it */
+    bool is_too_low;                     /* a meter that saw less than the parts within it */
 };
 
 struct host_account {

@@ -20,7 +20,17 @@ struct chooser {
     variable_lookup *lookup;
     struct gpu_choice *choice;
     bool has_mask;
+    bool has_chosen;
 };
+
+bool has_unopened_gpu(const struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        if (inventory->devices[i]->state != GPUWATT_OK)
+            return true;
+    }
+    return false;
+}
 
 /* The simulated GPUs follow CUDA's variable, so that masks can be tried too. */
 static bool is_served_by(const struct gpuwatt_device *device, const char *vendor)
@@ -44,7 +54,8 @@ static struct lineup line_up(const struct inventory *inventory, const char *vend
     for (size_t i = 0; i < inventory->count; i++) {
         const struct gpuwatt_device *device = inventory->devices[i];
 
-        if (!is_served_by(device, vendor))
+        /* A runtime numbers only the GPUs that it may open. */
+        if (!is_served_by(device, vendor) || device->state == GPUWATT_DENIED)
             continue;
         if (device->runtime_index >= 0 && ordered.count < MOST_VISIBLE)
             ordered.devices[ordered.count++] = device;
@@ -89,6 +100,8 @@ static bool apply_mask(struct chooser *chooser, const char *variable, struct lin
                         "'%s' in %s names no single GPU here, so it and all after it are not "
                         "counted. --gpu overrides this.",
                         item, variable);
+        chooser->choice->misses_gpus |=
+            !device && starts_with(item, "GPU-") && has_unopened_gpu(chooser->inventory);
         if (!device)
             break;
         visible.devices[visible.count++] = device;
@@ -100,6 +113,7 @@ static bool apply_mask(struct chooser *chooser, const char *variable, struct lin
 
 static void choose(struct chooser *chooser, const struct lineup *lineup)
 {
+    chooser->has_chosen |= lineup->count > 0;
     for (size_t i = 0; i < lineup->count; i++)
         chooser->choice->chosen[lineup->devices[i]->index] = true;
 }
@@ -169,7 +183,11 @@ int choose_job_gpus(const struct inventory *inventory, const char *list, variabl
         return selection_mark(inventory, list, choice->chosen);
     }
     choose_nvidia(&chooser, &nvidia);
-    choose_amd(&chooser, nvidia.count > 0);
+    choose_amd(&chooser, nvidia.count > 0 || choice->has_hidden_nvidia);
+    /* Hiding every AMD GPU says that the job is for the NVIDIA ones. */
+    if (chooser.has_mask && !chooser.has_chosen && !lookup("CUDA_VISIBLE_DEVICES"))
+        choose(&chooser, &nvidia);
+    chooser.has_mask |= choice->has_hidden_nvidia && lookup("CUDA_VISIBLE_DEVICES");
     if (chooser.has_mask || inventory_count_kind(inventory, GPUWATT_KIND_GPU) == 0)
         return 0;
     strings_add(choice->notes,

@@ -14,6 +14,8 @@ struct gpu_choice {
     bool *chosen; /* follows the inventory; the caller provides it, all false */
     struct strings *notes;
     struct strings *warnings;
+    bool has_hidden_nvidia; /* given: NVML is broken, so there may be GPUs that are not listed */
+    bool misses_gpus;       /* found: the job may be using a GPU that could not be identified */
 };
 
 /*
@@ -22,5 +24,8 @@ struct gpu_choice {
  */
 int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
                     struct gpu_choice *choice);
+
+/* A lost or denied GPU has no UUID or address, so a name that fits nothing may be its. */
+bool has_unopened_gpu(const struct inventory *inventory);
 
 #endif

@@ -28,7 +28,8 @@ static bool size_up(const struct gpuwatt_sample *sample, const struct gpuwatt_de
 {
     double free_bytes;
     gpuwatt_state state = sample_get(sample, device, METRIC_MEMORY_FREE, &free_bytes);
-    double total = value_or(sample, device, METRIC_MEMORY_TOTAL, NAN);
+    double total = value_or(sample, device, METRIC_MEMORY_TOTAL,
+                            device->memory_bytes ? (double)device->memory_bytes : NAN);
     double shared_total = value_or(sample, device, METRIC_SHARED_MEMORY_TOTAL, NAN);
     bool has_processes = gpuwatt_sample_process(sample, device, 0) != NULL;
 
@@ -38,7 +39,7 @@ static bool size_up(const struct gpuwatt_sample *sample, const struct gpuwatt_de
     if (!isnan(shared_total)) {
         total = shared_total;
         free_bytes = total - value_or(sample, device, METRIC_SHARED_MEMORY_USED, NAN);
-    } else if (state == GPUWATT_UNSUPPORTED) { /* an AMD partition */
+    } else if (state != GPUWATT_OK) { /* an AMD partition, or a GPU that is asleep */
         free_bytes = total - sample_process_memory(sample, device);
     }
 

@@ -11,6 +11,12 @@
 #define LARGEST_ROWS (256 << 10)
 #define EDGE_TRIES 3
 
+enum devices {
+    JOB_DEVICES = 1,
+    OTHER_DEVICES = 2,
+    ALL_DEVICES = JOB_DEVICES | OTHER_DEVICES
+};
+
 struct device_plan {
     bool is_the_jobs;
     metric_set has_worked;
@@ -138,9 +144,12 @@ static bool want_failures(struct recorder *recorder)
 }
 
 /* A reading that is lost at an edge cannot be bridged later, so it is tried again. */
-static void read_edge(struct recorder *recorder, metric_set set, enum readers readers)
+static void read_edge(struct recorder *recorder, metric_set set, enum readers readers,
+                      enum devices devices)
 {
-    sample_want(recorder->sample, set);
+    for (size_t i = 0; i < device_count(recorder); i++)
+        recorder->sample->wanted[i] =
+            devices & (recorder->plans[i].is_the_jobs ? JOB_DEVICES : OTHER_DEVICES) ? set : 0;
     for (int attempt = 0; attempt < EDGE_TRIES; attempt++) {
         sample_request(recorder->sample, readers);
         sample_await(recorder->sample);
@@ -152,10 +161,18 @@ static void read_edge(struct recorder *recorder, metric_set set, enum readers re
 
 bool recorder_sample_start(struct recorder *recorder)
 {
-    /* Energy is read last, and the quick sensors last of all, to lie close to the job's start. */
-    read_edge(recorder, ~ENERGY_METRICS, ALL_READERS);
-    read_edge(recorder, ENERGY_METRICS, THREADED_READERS);
-    read_edge(recorder, ENERGY_METRICS, IN_PLACE_READERS);
+    /* The job's energy is read last, and the quick sensors last of all, to lie close to its start.
+     */
+    read_edge(recorder, ~ENERGY_METRICS, ALL_READERS, ALL_DEVICES);
+    read_edge(recorder, ENERGY_METRICS, ALL_READERS, OTHER_DEVICES);
+
+    int64_t began_ns = monotonic_ns();
+
+    read_edge(recorder, ENERGY_METRICS, THREADED_READERS, JOB_DEVICES);
+    /* While one driver was being given up on, the others' readings grew stale. */
+    if (monotonic_ns() - began_ns >= STALL_NS)
+        read_edge(recorder, ENERGY_METRICS, THREADED_READERS, JOB_DEVICES);
+    read_edge(recorder, ENERGY_METRICS, IN_PLACE_READERS, JOB_DEVICES);
     for (size_t i = 0; i < device_count(recorder); i++) {
         if (recorder->plans[i].is_the_jobs && recorder->plans[i].has_worked & ENERGY_METRICS)
             return true;
@@ -224,14 +241,25 @@ static void list_stalls(const struct gpuwatt_machine *machine, struct strings *w
     }
 }
 
+/* The last reading of energy must not queue behind a slow driver's routine ones. */
+static void withdraw_requests(const struct gpuwatt_machine *machine)
+{
+    for (size_t i = 0; i < machine->source_count; i++) {
+        if (machine->sources[i].reader)
+            reader_withdraw(machine->sources[i].reader);
+    }
+}
+
 void recorder_finish(struct recorder *recorder, struct ending *ending)
 {
     struct strings warnings = {0};
 
     ticker_stop(&recorder->ticker);
+    withdraw_requests(recorder->sample->machine);
     record_news(recorder);
-    read_edge(recorder, ENERGY_METRICS, ALL_READERS);
-    read_edge(recorder, ~ENERGY_METRICS, ALL_READERS);
+    read_edge(recorder, ENERGY_METRICS, ALL_READERS, JOB_DEVICES);
+    read_edge(recorder, ENERGY_METRICS, ALL_READERS, OTHER_DEVICES);
+    read_edge(recorder, ~ENERGY_METRICS, ALL_READERS, ALL_DEVICES);
     record_news(recorder);
     write_rows(recorder, recorder->origin_ns + ending->duration_ns);
 

@@ -86,6 +86,8 @@ int job_prepare(struct job *job, char *const *command)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     let_go_of_input_and_output();
+    close_descriptors(job->gate, true);
+    witness_start(&job->witness, command);
     return 0;
 }
 
@@ -116,18 +118,33 @@ static bool is_stop_signal(int number)
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* The job is in our process group, so what a terminal sends has reached it already. */
-static bool should_pass_on(const struct job *job, const siginfo_t *received)
+/* What went to our process group, as a terminal's signals do, has reached the job unless it left.
+ */
+static void pass_on(const struct job *job, const siginfo_t *received)
 {
     int number = received->si_signo;
 
     if (number == SIGCHLD)
-        return false;
-    if (received->si_code != SI_KERNEL)
-        return received->si_pid != getpid() && received->si_pid != job->pid;
-    if (number == SIGHUP || number == SIGCONT)
-        return getsid(0) == getpid(); /* a hang-up goes to the session's leader alone */
-    return number != SIGINT && number != SIGQUIT && number != SIGWINCH && !is_stop_signal(number);
+        return;
+
+    bool went_to_group = witness_saw(&job->witness, number);
+    bool is_ours = received->si_code != SI_KERNEL &&
+                   (received->si_pid == getpid() || received->si_pid == job->pid);
+    pid_t group = getpgid(job->pid);
+
+    if (is_ours || (went_to_group && group == getpgrp()))
+        return;
+    kill(went_to_group && group == job->pid ? -group : job->pid, number);
+}
+
+static bool holds_terminal(void)
+{
+    int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool holds = terminal >= 0 && tcgetpgrp(terminal) == getpgrp();
+
+    if (terminal >= 0)
+        close(terminal);
+    return holds;
 }
 
 static int64_t timeval_ns(struct timeval time)
@@ -168,15 +185,18 @@ void job_wait(struct job *job, struct ending *ending)
             break;
         if (changed > 0) {
             job_is_stopped = WIFSTOPPED(status);
+            /* An editor or a debugger suspends itself, and expects the shell's prompt to follow. */
+            was_asked_to_stop |=
+                job_is_stopped && is_stop_signal(WSTOPSIG(status)) && holds_terminal();
         } else if (was_asked_to_stop && job_is_stopped) {
             /* After Ctrl-Z the shell waits for us to stop too. A job that goes on, we measure. */
             was_asked_to_stop = false;
             raise(SIGSTOP);
+            job_is_stopped = false;
         } else if (sigwaitinfo(&all, &received) > 0) {
             if (is_stop_signal(received.si_signo) || received.si_signo == SIGCONT)
                 was_asked_to_stop = received.si_signo != SIGCONT;
-            if (should_pass_on(job, &received))
-                kill(job->pid, received.si_signo);
+            pass_on(job, &received);
         }
     }
     describe_ending(job, status, &usage, ending);
@@ -195,4 +215,9 @@ void die_as_job_did(const struct ending *ending)
     sigaddset(&only, number);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(number);
+}
+
+void job_release(struct job *job)
+{
+    witness_stop(&job->witness);
 }

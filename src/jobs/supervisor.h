@@ -6,11 +6,13 @@
 #include <sys/types.h>
 
 #include "jobs/recording/description.h"
+#include "jobs/witness.h"
 
 struct job {
     pid_t pid;
     int gate; /* a socket: a byte lets the job start, and its exec() answers by closing it */
     int64_t started_ns;
+    struct witness witness;
 };
 
 /*
@@ -24,6 +26,7 @@ void job_cancel(struct job *job);
 int job_start(struct job *job);
 /* Passes signals on until it has ended. */
 void job_wait(struct job *job, struct ending *ending);
+void job_release(struct job *job);
 
 /* If a signal ended the job, ends this process with the same one. Otherwise it returns. */
 void die_as_job_did(const struct ending *ending);

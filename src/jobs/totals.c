@@ -2,7 +2,9 @@
 
 #include <math.h>
 
-/* A meter around everything may read this share of its parts before it is disbelieved. */
+#include "base/clock.h"
+
+/* A meter stands for the parts within it only if it has this share of their energy and time. */
 #define LEAST_METER_SHARE 0.9
 
 bool has_energy(const struct device_account *account)
@@ -25,6 +27,33 @@ static void mark_job_devices(struct host_account *host)
         host->devices[card->index].is_the_jobs = host->devices[card->index].is_counted = true;
         if (card->measured_by)
             host->devices[card->measured_by->index].is_counted = true;
+    }
+}
+
+/* It gave out early, or averages over more than a second and more than the whole run. */
+static bool sees_too_little(const struct host_account *host, const struct device_account *meter)
+{
+    const struct energy_track *track =
+        meter->energy.method == BY_INTEGRAL ? &meter->account.power : &meter->account.counter;
+
+    return (double)meter->energy.covered_ns <
+               LEAST_METER_SHARE * (double)host->duration_ns - (host->has_ending ? 0 : SECOND) ||
+           track->sensor->update_ns > MAX(host->duration_ns, SECOND);
+}
+
+/* An APU that stopped reporting must not hide a CPU counter that went on. */
+static void drop_failed_apus(struct host_account *host)
+{
+    size_t count = host->description.inventory.count;
+
+    for (struct device_account *apu = host->devices; apu < host->devices + count; apu++) {
+        if (!apu->is_counted || !apu->device->covered_kinds || !has_energy(apu) ||
+            !sees_too_little(host, apu))
+            continue;
+        for (const struct device_account *cpu = host->devices; cpu < host->devices + count; cpu++)
+            apu->is_too_low |= cpu->is_counted && has_energy(cpu) &&
+                               gpuwatt_device_covers(apu->device, cpu->device);
+        apu->is_counted = !apu->is_too_low;
     }
 }
 
@@ -79,16 +108,21 @@ static void consider_meters(struct host_account *host, gpuwatt_kind kind)
 {
     size_t count = host->description.inventory.count;
     double joules = 0;
+    bool is_poor = false;
 
-    for (size_t i = 0; i < count; i++) {
-        if (host->devices[i].device->kind == kind)
-            joules += host->devices[i].energy.joules + host->devices[i].energy.error_j;
+    for (const struct device_account *meter = host->devices; meter < host->devices + count;
+         meter++) {
+        if (meter->device->kind != kind)
+            continue;
+        if (!has_energy(meter))
+            return;
+        joules += meter->energy.joules;
+        is_poor |= sees_too_little(host, meter) && !isnan(host->joules);
     }
-    if (isnan(joules))
-        return;
     for (struct device_account *meter = host->devices; meter < host->devices + count; meter++) {
         if (meter->device->kind == kind) {
-            meter->is_too_low = joules < LEAST_METER_SHARE * (host->joules - host->error_j);
+            meter->is_too_low =
+                is_poor || joules < LEAST_METER_SHARE * (host->joules - host->error_j);
             meter->is_counted = !meter->is_too_low;
         }
     }
@@ -99,6 +133,7 @@ static void consider_meters(struct host_account *host, gpuwatt_kind kind)
 void add_up_host(struct host_account *host)
 {
     mark_job_devices(host);
+    drop_failed_apus(host);
     drop_what_is_covered(host);
     sum_counted(host);
     /* A meter around other people's GPUs would charge the job for them. */

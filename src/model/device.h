@@ -62,6 +62,7 @@ struct gpuwatt_device {
     size_t index;        /* in its inventory */
     gpuwatt_state state; /* other than GPUWATT_OK if it was found but could not be opened */
     char *properties[PROPERTY_COUNT];
+    uint64_t memory_bytes; /* where that is known without waking it; else 0 */
 
     /* What its power includes, and what includes its power. */
     struct gpuwatt_device *parent;

@@ -48,24 +48,23 @@ static bool is_named(const struct gpuwatt_device *device, const char *item)
 int selection_find(const struct inventory *inventory, const char *item,
                    struct gpuwatt_device **found)
 {
-    *found = NULL;
+    size_t gpus = inventory_count_kind(inventory, GPUWATT_KIND_GPU);
+    size_t matches = 0;
+
     for (size_t i = 0; i < inventory->count; i++) {
         struct gpuwatt_device *device = inventory->devices[i];
 
         if (!is_gpu_or_partition(device) || !is_named(device, item))
             continue;
-        if (*found && device->parent != *found)
-            return fail(ENOTUNIQ, "'%s' fits both %s and %s", item, (*found)->id, device->id);
-        if (!*found)
+        if (matches++ == 0)
             *found = device;
+        else if (device->parent != *found)
+            return fail(ENOTUNIQ, "'%s' fits both %s and %s", item, (*found)->id, device->id);
     }
-    if (*found)
+    if (matches > 0)
         return 0;
-
-    size_t count = inventory_count_kind(inventory, GPUWATT_KIND_GPU);
-
-    return fail(ENODEV, "there is no GPU '%s': this machine has %zu GPU%s%s", item, count,
-                count == 1 ? "" : "s", count ? ", numbered from 0" : "");
+    return fail(ENODEV, "there is no GPU '%s': this machine has %zu GPU%s%s", item, gpus,
+                gpus == 1 ? "" : "s", gpus ? ", numbered from 0" : "");
 }
 
 int selection_mark(const struct inventory *inventory, const char *list, bool *chosen)

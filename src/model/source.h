@@ -18,7 +18,8 @@ struct gpuwatt_source {
     const char *name;
     gpuwatt_state state;
     char reason[256];
-    const char *remedy; /* a constant, or NULL */
+    const char *remedy;      /* a constant, or NULL */
+    bool may_have_no_device; /* it is broken in a way that a machine without its hardware is too */
 };
 
 struct source {

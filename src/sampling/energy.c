@@ -7,7 +7,9 @@
 /* A counter may publish this late, on top of the time between two readings. */
 #define PUBLISHING_LAG_NS (100 * MILLISECOND)
 /* A rise is garbled only if it exceeds this much extra time at full power. */
-#define RISE_ALLOWANCE_NS (60 * SECOND)
+#define RISE_ALLOWANCE_NS (10 * SECOND)
+/* A counter that returns to its old course within this time had only strayed. */
+#define LONGEST_STRAY_NS (2 * SECOND)
 /* Power is read at least once a second. Across a longer silence it is not guessed. */
 #define LONGEST_POWER_SILENCE_NS (3 * SECOND)
 
@@ -69,7 +71,8 @@ static void start_track(struct energy_track *track, const struct gpuwatt_device 
 
 void energy_start(struct energy_account *account, const struct gpuwatt_device *device)
 {
-    *account = (struct energy_account){.before_break.state = GPUWATT_PENDING};
+    *account = (struct energy_account){.before_last.reading.state = GPUWATT_PENDING,
+                                       .before_break.reading.state = GPUWATT_PENDING};
     start_track(&account->counter, device, METRIC_ENERGY);
     start_track(&account->power, device, METRIC_POWER);
 }
@@ -91,20 +94,46 @@ static bool count_from(struct energy_account *account, struct reading earlier, s
     return true;
 }
 
+static uint64_t distance_between(struct reading a, struct reading b)
+{
+    return (uint64_t)MAX(a.raw, b.raw) - (uint64_t)MIN(a.raw, b.raw);
+}
+
+/* Forgets what came after the mark, if the reading follows on from it. */
+static bool resume_from(struct energy_account *account, struct energy_mark mark,
+                        struct reading reading)
+{
+    uint64_t counts;
+
+    if (!is_good(mark.reading) || reading.raw < mark.reading.raw ||
+        !counter_gain(account->counter.sensor, mark.reading, reading, &counts))
+        return false;
+    account->counts = mark.counts;
+    account->counter.covered_ns = mark.covered_ns;
+    account->before_last = mark;
+    account->before_break.reading.state = GPUWATT_PENDING;
+    return count_from(account, mark.reading, reading);
+}
+
 static void add_count(struct energy_account *account, struct reading reading)
 {
-    struct reading before_break = account->before_break;
     struct reading last = account->counter.last;
+    struct energy_mark mark = {last, account->counts, account->counter.covered_ns};
+    struct energy_mark before_last = account->before_last;
+    bool jumps_back = distance_between(last, reading) >= account->break_size / 2 &&
+                      last.time_ns - account->before_break.reading.time_ns <= LONGEST_STRAY_NS;
 
-    account->before_break.state = GPUWATT_PENDING;
-    /* One stray value, such as a 0, is bridged: the counter went on from where it had been. */
-    if (is_good(before_break) && reading.raw >= before_break.raw &&
-        count_from(account, before_break, reading))
+    if (!is_good(last) || (jumps_back && resume_from(account, account->before_break, reading)))
         return;
-    if (is_good(last) && !count_from(account, last, reading)) {
-        account->breaks++;
-        account->before_break = last;
-    }
+    account->before_last = mark;
+    if (count_from(account, last, reading))
+        return;
+    account->breaks++;
+    /* A fall that stays above the reading before last says that the last was too high. */
+    if (reading.raw < last.raw && resume_from(account, before_last, reading))
+        return;
+    account->before_break = mark;
+    account->break_size = distance_between(last, reading);
 }
 
 static void add_power(struct energy_account *account, struct reading reading)

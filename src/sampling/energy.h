@@ -26,10 +26,19 @@ struct energy_track {
     int64_t covered_ns;
 };
 
+/* A reading, with the totals as they stood then, to go back to if what followed was stray. */
+struct energy_mark {
+    struct reading reading;
+    uint64_t counts;
+    int64_t covered_ns;
+};
+
 struct energy_account {
     struct energy_track counter;
     uint64_t counts;
-    struct reading before_break; /* set for one reading after the counter broke off */
+    struct energy_mark before_last;
+    struct energy_mark before_break;
+    uint64_t break_size; /* in counts, up or down */
     unsigned breaks;
 
     struct energy_track power;

@@ -142,11 +142,11 @@ static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_op
     return result;
 }
 
-int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **opened)
+int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **machine)
 {
     struct gpuwatt_options defaults;
 
-    *opened = NULL;
+    *machine = NULL;
     if (!options) {
         options_init(&defaults);
         if (gpuwatt_options_read_environment(&defaults) < 0)
@@ -154,13 +154,13 @@ int gpuwatt_machine_open(const gpuwatt_options *options, gpuwatt_machine **opene
         options = &defaults;
     }
 
-    struct gpuwatt_machine *machine = calloc(1, sizeof(*machine));
-    int result = machine ? fill_machine(machine, options) : fail_no_memory();
+    struct gpuwatt_machine *fresh = calloc(1, sizeof(*fresh));
+    int result = fresh ? fill_machine(fresh, options) : fail_no_memory();
 
     if (result < 0)
-        gpuwatt_machine_close(machine);
+        gpuwatt_machine_close(fresh);
     else
-        *opened = machine;
+        *machine = fresh;
     return result;
 }
 

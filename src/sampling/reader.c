@@ -299,6 +299,14 @@ bool reader_request(struct reader *reader, const metric_set *wanted, bool with_p
     return !(was_busy && has_work);
 }
 
+void reader_withdraw(struct reader *reader)
+{
+    pthread_mutex_lock(&reader->lock);
+    for (size_t i = 0; i < reader->source.found.count; i++)
+        reader->slots[i].wanted = 0;
+    pthread_mutex_unlock(&reader->lock);
+}
+
 void reader_await(struct reader *reader)
 {
     if (!reader_is_threaded(reader))

@@ -28,7 +28,7 @@ struct reader;
 
 /* Starts to open the source, and has finished on return unless the source may hang. */
 int reader_open(const struct source_type *type, const struct gpuwatt_options *options,
-                struct reader **reader);
+                struct reader **opened);
 /* NULL if the source has not finished opening by the deadline. */
 struct source *reader_await_open(struct reader *reader, int64_t deadline_ns);
 bool reader_is_threaded(const struct reader *reader);
@@ -38,6 +38,8 @@ bool reader_is_threaded(const struct reader *reader);
  * being served, in which case this one follows it.
  */
 bool reader_request(struct reader *reader, const metric_set *wanted, bool with_processes);
+/* Drops what was asked for and is not yet begun, whoever asked for it. */
+void reader_withdraw(struct reader *reader);
 /* Returns once every request so far is served, or the driver has stalled. */
 void reader_await(struct reader *reader);
 /* Copies what is new into all[device->index]. What a stalled driver owes arrives as failed. */

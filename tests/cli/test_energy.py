@@ -131,3 +131,17 @@ def test_a_gpu_that_is_lost_makes_the_total_incomplete(rig):
     assert not report["complete"]
     assert said(report, "gpu1 is not in the total: the device was lost")
     assert report["energy_j"] == by_id(report)["gpu0"]["energy_j"]
+
+
+def test_an_mmio_copy_is_not_added_to_dies(rig):
+    host(rig)
+    for zone, name in [("intel-rapl:0", "package-0-die-0"), ("intel-rapl:1", "package-0-die-1")]:
+        rapl(rig, zone, name)
+    rapl(rig, "intel-rapl-mmio:0", "package-0")
+    assert counted(rig.measure("true")) == ["cpu0", "cpu1"]
+
+
+def test_a_zone_without_a_name_is_not_dropped_in_silence(rig):
+    rapl(rig, "intel-rapl:0", "package-0")
+    rapl(rig, "intel-rapl:1", "")
+    assert said(rig.measure("true"), "intel-rapl:1 has no readable name")

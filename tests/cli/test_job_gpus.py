@@ -97,3 +97,36 @@ def test_a_cuda_job_is_not_charged_for_the_amd_gpu_beside_it(rig):
     amd(rig)
     rig.env["CUDA_VISIBLE_DEVICES"] = "0"
     assert counted(rig.measure("true")) == ["gpu0"]
+
+
+def test_cudas_indices_pass_over_a_gpu_that_is_denied(rig):
+    rig.nvidia({**H100, "fail.nvmlDeviceGetHandleByIndex_v2": 4}, H100, H100)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert counted(rig.measure("true")) == ["gpu1"]
+
+
+def test_hiding_the_amd_gpus_leaves_the_nvidia_ones(rig):
+    rig.nvidia(H100)
+    amd(rig)
+    rig.env["HIP_VISIBLE_DEVICES"] = "-1"
+    assert counted(rig.measure("true")) == ["gpu0"]
+
+
+@pytest.mark.parametrize(
+    ("code", "mask", "complete"),
+    [(18, "0", False), (18, None, False), (9, "0", False), (9, None, True)],
+)
+def test_gpus_behind_a_broken_driver_make_the_total_incomplete(rig, code, mask, complete):
+    rig.nvidia(H100, library={"fail.nvmlInit_v2": code})
+    amd(rig)
+    rig.env.update({"CUDA_VISIBLE_DEVICES": mask} if mask else {})
+    report = rig.measure("true")
+    assert (report["complete"], counted(report)) == (complete, [] if mask else ["gpu0"])
+    rig.call("run", "--strict", "true", expect=0 if complete else 125)
+
+
+def test_a_lost_gpu_that_is_named_by_uuid(rig):
+    rig.nvidia({**H100, "fail.nvmlDeviceGetHandleByIndex_v2": 15}, H100)
+    assert rig.call("run", "--gpu", "GPU-0000", "echo", "ran").stdout == "ran\n"
+    rig.env["CUDA_VISIBLE_DEVICES"] = "GPU-1000,GPU-0000"
+    assert not rig.measure("true")["complete"]

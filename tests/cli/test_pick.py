@@ -57,3 +57,9 @@ def test_a_schedulers_mask_is_respected(rig):
 def test_instances_stand_in_for_their_card(rig):
     rig.nvidia(mig_card("a"))
     assert rig.call("pick", "-n", "2").stdout == "MIG-a0-uuid,MIG-a3-uuid\n"
+
+
+def test_a_sleeping_gpu_is_free(rig):
+    amd(rig, files={"power/runtime_status": "suspended"})
+    rig.write(kfd_node(rig, 1, bus=0x0C), {"mem_banks/0/properties": f"size_in_bytes {16 * GIB}"})
+    assert rig.call("pick", "--free", "8G").stdout == "0\n"

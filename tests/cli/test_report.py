@@ -163,3 +163,21 @@ def test_a_name_cannot_leave_the_results_folder(rig):
 
 def test_a_run_is_named_after_its_script(rig):
     assert rig.measure("true", "-u", "src/train.py", "--out=x.py")["name"] == "train"
+
+
+@pytest.mark.parametrize(
+    ("kind", "window", "lasts"), [("node", 300, 9), ("node", 0, 1), ("gpu", 0, 1)]
+)
+def test_a_meter_that_saw_little_does_not_displace_a_good_counter(rig, kind, window, lasts):
+    meter = [
+        ("device", "outer"),
+        ("kind", kind),
+        ("covers", "cpu"),
+        *[("chosen", 1)] * (kind == "gpu"),
+    ]
+    meter += [("sensor", "power_w"), ("update_ns", window * 10**9)]
+    cpu = [("device", "cpu0"), ("kind", "cpu"), ("sensor", "energy_j")]
+    samples = [(t, [[900 if t <= lasts else LOST], [100 * t]]) for t in range(6)]
+    report = report_of(rig, gwr.encode([meter, cpu], samples))
+    assert report["energy_j"] == 500
+    assert said(report, "saw too little of the run")

@@ -3,6 +3,7 @@
 import os
 import pty
 import resource
+import select
 import signal
 import subprocess
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import gwr
-from machines import H100, burn, rapl
+from machines import H100, amd, burn, rapl
 from rig import GPUWATT, PYTHON, by_id, said, wait_for
 
 AN_HOUR_US = 3_600_000_000
@@ -193,9 +194,49 @@ def test_a_read_only_folder_costs_only_the_recording(rig):
 
 def test_strict_refuses_a_machine_that_cannot_measure(rig):
     done = rig.call("run", "--strict", "echo", "ran", expect=125)
-    assert (done.stdout, "no energy can be measured" in done.stderr) == ("", True)
+    assert (done.stdout, "energy cannot be measured" in done.stderr) == ("", True)
 
 
 def test_a_wrong_root_does_not_stop_the_job(rig):
     done = rig.call("run", "--sysroot", "nowhere", "echo", "ran")
     assert (done.stdout, "runs unmeasured" in done.stderr) == ("ran\n", True)
+
+
+@pytest.mark.parametrize("own_group", ["", "import os; os.setpgrp()"])
+def test_a_signal_to_the_whole_group_reaches_the_job_once(rig, own_group):
+    run = rig.start("run", PYTHON, "-c", own_group + COUNTS_SIGNALS, 15, start_new_session=True)
+    run.stdout.readline()
+    os.killpg(run.pid, signal.SIGTERM)
+    run.communicate(timeout=20)
+    assert run.returncode == 7
+
+
+def test_a_job_that_suspends_itself_gives_the_terminal_back(rig):
+    script = f"set -m; {GPUWATT} run -q sh -c 'kill -TSTP $$; exit 3'; echo back; fg"
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.chdir(rig.folder)
+        os.execve("/bin/bash", ["bash", "-c", script], rig.env)
+    seen = b""
+    while b"back" not in seen:
+        assert select.select([terminal], [], [], 20)[0]
+        seen += os.read(terminal, 1000)
+    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 3
+    os.close(terminal)
+
+
+def test_a_pipe_that_the_job_closes_is_closed(rig):
+    ours, theirs = os.pipe()
+    job = [PYTHON, "-c", f"import os; os.close({theirs}); input()"]
+    run = rig.start("run", *job, stdin=subprocess.PIPE, pass_fds=[theirs])
+    os.close(theirs)
+    assert select.select([ours], [], [], 20)[0]
+    run.communicate("\n")
+    os.close(ours)
+
+
+def test_giving_up_on_one_driver_does_not_stretch_anothers_span(rig):
+    rig.nvidia({**H100, "delay.nvmlDeviceGetTotalEnergyConsumption": AN_HOUR_US})
+    amd(rig)
+    rig.measure("true")
+    assert gwr.decode(rig.recording().read_bytes())["gpu1.power_w"][0][0] > -1

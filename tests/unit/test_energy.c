@@ -141,6 +141,32 @@ TEST(a_stray_reading_is_flagged_and_bridged)
     }
 }
 
+TEST(a_counter_that_strays_for_a_while_adds_nothing_on_its_return)
+{
+    const int64_t offsets_j[] = {-60000, -100, 100, 50000};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(offsets_j); i++) {
+        start(COUNTER_ONLY, 262143, 110);
+        run(10, 110);
+        rig.counter_uj += offsets_j[i] * MICRO;
+        run(offsets_j[i] == 100 ? 1 : 3, 110);
+        rig.counter_uj -= offsets_j[i] * MICRO;
+        run(10, 110);
+        assert_near(settle().joules, 110 * to_seconds(rig.now_ns));
+        assert_int_equal(settle().breaks, 1);
+    }
+}
+
+TEST(a_first_reading_of_zero_is_not_an_origin)
+{
+    start(COUNTER_ONLY, 262143, 110);
+    energy_start(&rig.account, &rig.device);
+    read_at(METRIC_ENERGY, 0, GPUWATT_OK);
+    run(4, 110);
+    assert_near(settle().joules, 33);
+    assert_int_equal(settle().breaks, 1);
+}
+
 TEST(an_absurd_leap_is_not_energy)
 {
     start(COUNTER_ONLY, 0, 110);
@@ -258,6 +284,8 @@ int main(void)
         cmocka_unit_test(a_reset_is_a_gap_and_no_wrap),
         cmocka_unit_test(a_drop_without_a_known_range_is_a_gap),
         cmocka_unit_test(a_stray_reading_is_flagged_and_bridged),
+        cmocka_unit_test(a_counter_that_strays_for_a_while_adds_nothing_on_its_return),
+        cmocka_unit_test(a_first_reading_of_zero_is_not_an_origin),
         cmocka_unit_test(an_absurd_leap_is_not_energy),
         cmocka_unit_test(a_failed_read_costs_a_counter_nothing),
         cmocka_unit_test(a_silence_long_enough_to_hide_a_lap_is_flagged),

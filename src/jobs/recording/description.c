@@ -33,6 +33,7 @@ static const struct member run_members[] = {
     {"started_ns", NUMBER, offsetof(struct description, started_ns)},
     {"period_ns", NUMBER, offsetof(struct description, period_ns)},
     {"simulated", SWITCH, offsetof(struct description, is_simulated)},
+    {"misses_gpus", SWITCH, offsetof(struct description, misses_gpus)},
     {"argument", LIST, offsetof(struct description, command)},
     {"note", LIST, offsetof(struct description, notes)},
     {"warning", LIST, offsetof(struct description, warnings)},

@@ -29,6 +29,7 @@ struct description {
     int64_t started_ns; /* wall clock */
     int64_t period_ns;
     bool is_simulated;
+    bool misses_gpus; /* some that may be the job's could not even be listed */
     struct strings command;
     struct strings notes;
     struct strings warnings;

@@ -37,16 +37,15 @@ static void set_driver_version(struct source *source, struct gpuwatt_device *dev
     device_set(device, PROPERTY_DRIVER_VERSION, "%s", version);
 }
 
-/* Returns how many of KFD's nodes are on the card, and the first of them. */
+/* Returns how many of KFD's nodes are on the card, and the place of the first. */
 static size_t find_nodes(const struct amdgpu_state *state, const struct drm_card *card,
-                         const struct kfd_node **first)
+                         size_t *first)
 {
     size_t count = 0;
 
-    *first = NULL;
     for (size_t i = 0; i < state->node_count; i++) {
         if (kfd_node_is_on(&state->nodes[i], card->pci) && count++ == 0)
-            *first = &state->nodes[i];
+            *first = i;
     }
     return count;
 }
@@ -56,13 +55,13 @@ static void identify(struct source *source, struct gpuwatt_device *device,
 {
     struct amdgpu *gpu = device->handle;
     bool is_awake = sleep_guard_check(&gpu->guard, source) == GPUWATT_OK;
-    uint64_t unique_id = node ? node->unique_id : 0;
+    uint64_t unique_id = node->unique_id;
 
     if (unique_id == 0 && is_awake &&
         sysroot_uint(&source->root, 16, &unique_id, "%s/device/unique_id", card->folder) < 0)
         unique_id = 0;
     amd_set_serial(device, unique_id);
-    amd_set_gfx_target(device, node ? node->gfx_version : 0);
+    amd_set_gfx_target(device, node->gfx_version);
     device_set(device, PROPERTY_PCI, "%s", card->pci);
     set_name(source, device, card, is_awake);
     set_driver_version(source, device);
@@ -74,6 +73,7 @@ static void bind_node(const struct amdgpu_state *state, struct gpuwatt_device *d
     struct amdgpu *gpu = device->handle;
 
     gpu->node = node;
+    device->memory_bytes = node->memory_bytes;
     device->runtime_index = (int)(node - state->nodes);
 }
 
@@ -101,16 +101,17 @@ static void add_card(struct source *source, const struct drm_card *card)
     const struct amdgpu_state *state = source->state;
     struct gpuwatt_device *device =
         source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct amdgpu));
-    const struct kfd_node *node;
-    size_t node_count = find_nodes(state, card, &node);
+    size_t first = 0;
+    size_t node_count = find_nodes(state, card, &first);
+    struct kfd_node node = node_count > 0 ? state->nodes[first] : (struct kfd_node){0};
 
     if (!device)
         return;
     ((struct amdgpu *)device->handle)->chip.device_id = card->identity.device;
     amdgpu_add_sensors(source, device, card);
-    identify(source, device, card, node);
-    if (node_count == 1 && strcmp(node->pci, card->pci) == 0) {
-        bind_node(state, device, node);
+    identify(source, device, card, &node);
+    if (node_count == 1 && strcmp(node.pci, card->pci) == 0) {
+        bind_node(state, device, &state->nodes[first]);
         return;
     }
     for (size_t i = 0; i < state->node_count; i++) {

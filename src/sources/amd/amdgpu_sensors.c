@@ -170,7 +170,7 @@ gpuwatt_state amdgpu_read(struct source *source, struct gpuwatt_sensor *sensor, 
     if (state != GPUWATT_OK)
         return state;
     if (sensor->device->kind == GPUWATT_KIND_PARTITION) {
-        *raw = (int64_t)gpu->node->memory_bytes;
+        *raw = (int64_t)sensor->device->memory_bytes;
         return *raw > 0 ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
     }
     switch (sensor->metric) {

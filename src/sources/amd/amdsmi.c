@@ -118,6 +118,9 @@ static int read_power(const struct amdsmi *api, void *gpu, union reply *reply, i
     uint32_t known = watts[0] > 0 && watts[0] < ABSENT_WATTS ? watts[0] : watts[1];
 
     *microwatts = 1000000 * (int64_t)known;
+    /* The call's result is that of reading the power limit, which can fail on its own. */
+    if (known > 0 && known < ABSENT_WATTS)
+        return SMI_OK;
     return unless(known >= ABSENT_WATTS, result);
 }
 

@@ -133,7 +133,7 @@ static uint64_t load(const unsigned char *bytes, size_t width)
 static void decode_place(const unsigned char *bytes, size_t length, const struct place *place,
                          struct gpu_metrics *table)
 {
-    if ((size_t)place->offset + place->width > length)
+    if (place->width == 0 || (size_t)place->offset + place->width > length)
         return;
 
     uint64_t value = load(bytes + place->offset, place->width);

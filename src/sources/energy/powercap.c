@@ -99,7 +99,7 @@ static bool repeats_earlier_zone(const struct zones *zones, const struct zone *z
         if (strcmp(earlier->name, zone->name) == 0)
             return true;
         if (socket_of(zone) >= 0 && socket_of(earlier) == socket_of(zone))
-            return dies_mirror(zones->source, earlier, zone);
+            return strstr(zone->folder, "mmio") || dies_mirror(zones->source, earlier, zone);
     }
     return false;
 }
@@ -119,14 +119,14 @@ static void add_top_zone(const struct zones *zones, const struct zone *zone)
     }
 }
 
-/* By name, so that sockets are in order; of two with one name, the mmio copy is second. */
+/* The mmio copies last; otherwise by name, so that sockets are in order. */
 static int compare_zones(const void *a, const void *b)
 {
     const struct zone *first = a;
     const struct zone *second = b;
-    int order = strverscmp(first->name, second->name);
+    int order = !strstr(second->folder, "mmio") - !strstr(first->folder, "mmio");
 
-    return order ? order : !strstr(second->folder, "mmio") - !strstr(first->folder, "mmio");
+    return order ? order : strverscmp(first->name, second->name);
 }
 
 static void add_zones(struct zones *zones, const struct strings *folders)
@@ -136,8 +136,12 @@ static void add_zones(struct zones *zones, const struct strings *folders)
 
         zone->folder = folders->items[i];
         if (sysroot_text(&zones->source->root, zone->name, sizeof(zone->name), ZONES "/%s/name",
-                         zone->folder) <= 0)
+                         zone->folder) <= 0) {
+            if (strchr(zone->folder, ':'))
+                source_fail(zones->source, GPUWATT_FAILED, NULL,
+                            "%s has no readable name, so it is left out", zone->folder);
             continue;
+        }
         zones->has_dies |= strstr(zone->name, "-die-") != NULL;
         zones->count++;
     }
@@ -159,7 +163,7 @@ static void open_powercap(struct source *source)
         source->out_of_memory = true;
     free(zones.list);
     strings_free(&folders);
-    if (source->found.count == 0)
+    if (source->found.count == 0 && source->outcome.state == GPUWATT_OK)
         source_fail(source, GPUWATT_UNSUPPORTED,
                     "On a real x86 machine, have an administrator run `modprobe intel_rapl_msr`. "
                     "A virtual machine has no counters: --cpu-watts IDLE:FULL gives an estimate.",

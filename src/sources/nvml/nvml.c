@@ -181,6 +181,7 @@ static void open_nvml(struct source *source)
 
     int result = start(nvml, &count);
 
+    source->outcome.may_have_no_device = result == NVML_NO_DRIVER;
     if (result != NVML_OK)
         explain_start_failure(source, result);
     for (unsigned i = 0; result == NVML_OK && i < MIN(count, MOST_GPUS); i++)
