@@ -65,8 +65,16 @@ set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                       LINK_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpuwatt.map)
 
 # The command carries its own copy of the core: it starts faster, and works wherever it is copied.
-list_sources(internal_sources render jobs diagnosis views)
-add_library(internal STATIC ${internal_sources})
+list_sources(internal_sources render jobs kernels diagnosis views)
+file(GLOB catalog_files CONFIGURE_DEPENDS catalog/*.gw)
+set(embedded_catalog ${PROJECT_BINARY_DIR}/generated/catalog.c)
+add_custom_command(OUTPUT ${embedded_catalog} DEPENDS ${catalog_files}
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/catalog -DOUTPUT=${embedded_catalog}
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+add_library(internal STATIC ${internal_sources} ${embedded_catalog})
+# At -O2, gcc leaves these loops unvectorised.
+set_source_files_properties(src/kernels/operations.c src/kernels/tally.c src/kernels/gather.c
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 target_link_libraries(internal PUBLIC core)
 
 list_sources(cli_sources cli)

@@ -10,6 +10,8 @@
 #include "base/parse.h"
 #include "sampling/discovery.h"
 
+#define LIST_SEPARATOR "\x1F"
+
 /* The place of `word` among comma-separated `words`, or -1. */
 static int place_among(const char *words, const char *word)
 {
@@ -88,9 +90,15 @@ int call_set(struct call *call, enum option_id id, const char *text, const char 
         result = gpuwatt_options_set(&trial, options[id].name, text);
     if (result < 0)
         return fail(EINVAL, "%s: %s", origin, last_error());
+    struct buffer joined = {0};
+
+    if (value->text && options[id].flags & (JOINS | REPEATS))
+        buffer_printf(&joined, "%s%s", value->text,
+                      options[id].flags & JOINS ? "," : LIST_SEPARATOR);
+    buffer_printf(&joined, "%s", text);
     free(value->text);
     free(value->origin);
-    *value = (struct value){strdup(text), strdup(origin), number};
+    *value = (struct value){joined.data, strdup(origin), number};
     return value->text && value->origin ? 0 : fail_no_memory();
 }
 
@@ -127,4 +135,17 @@ void call_machine_options(const struct call *call, struct gpuwatt_options *machi
         if (options[id].flags & FOR_LIBRARY && applies && call_has(call, id))
             gpuwatt_options_set(machine_options, options[id].name, call_text(call, id));
     }
+}
+
+struct strings call_list(const struct call *call, enum option_id id)
+{
+    struct strings list = {0};
+
+    for (const char *rest = call_text(call, id); *rest; rest += strspn(rest, LIST_SEPARATOR)) {
+        int length = (int)strcspn(rest, LIST_SEPARATOR);
+
+        strings_add(&list, "%.*s", length, rest);
+        rest += length;
+    }
+    return list;
 }

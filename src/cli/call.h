@@ -34,6 +34,9 @@ const char *call_text(const struct call *call, enum option_id id);
 /* 0 if unset. */
 int64_t call_number(const struct call *call, enum option_id id);
 
+/* Each value of an option that repeats. The caller frees the list. */
+struct strings call_list(const struct call *call, enum option_id id);
+
 void call_machine_options(const struct call *call, struct gpuwatt_options *machine_options);
 
 #endif

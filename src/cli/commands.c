@@ -1,9 +1,11 @@
 #include "cli/commands.h"
 
+#include "views/analysis/views.h"
+
 #define TEXT_JSON (1 << FORMAT_TEXT | 1 << FORMAT_JSON)
 #define TEXT_JSON_CSV (TEXT_JSON | 1 << FORMAT_CSV)
 
-const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv"};
+const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
 
 const struct command commands[COMMAND_COUNT] = {
     [COMMAND_STATUS] = {"status", command_status, "", 0, TEXT_JSON_CSV,
@@ -14,6 +16,9 @@ const struct command commands[COMMAND_COUNT] = {
                      "Run a job, record it, and say what it cost in energy"},
     [COMMAND_REPORT] = {"report", command_report, "[PATH]", 1, TEXT_JSON,
                         "Summarise a recorded run, or a results folder's latest"},
+    [COMMAND_ANALYZE] = {"analyze", command_analyze, "PATH...", MOST_COMPARED,
+                         TEXT_JSON_CSV | 1 << FORMAT_MARKDOWN,
+                         "Say what limits each kernel of a profile, or compare several"},
     [COMMAND_PICK] = {"pick", command_pick, "", 0, TEXT_JSON,
                       "Name the idlest GPUs, for CUDA_ or ROCR_VISIBLE_DEVICES"},
     [COMMAND_GPUSTAT] = {"gpustat", command_gpustat, "", 0, TEXT_JSON,

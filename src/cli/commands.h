@@ -9,6 +9,7 @@ enum command_id {
     COMMAND_SENSORS,
     COMMAND_RUN,
     COMMAND_REPORT,
+    COMMAND_ANALYZE,
     COMMAND_PICK,
     COMMAND_GPUSTAT,
     COMMAND_DOCTOR,
@@ -20,6 +21,7 @@ enum format {
     FORMAT_TEXT,
     FORMAT_JSON,
     FORMAT_CSV,
+    FORMAT_MARKDOWN,
     FORMAT_COUNT,
 };
 
@@ -43,6 +45,7 @@ int command_status(const struct call *call);
 int command_sensors(const struct call *call);
 int command_run(const struct call *call);
 int command_report(const struct call *call);
+int command_analyze(const struct call *call);
 int command_pick(const struct call *call);
 int command_gpustat(const struct call *call);
 int command_doctor(const struct call *call);

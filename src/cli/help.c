@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "base/parse.h"
 #include "cli/output.h"
 
 static const struct column two_columns[] = {{""}, {"", COLUMN_WRAPS}};
@@ -7,7 +8,8 @@ static const struct column two_columns[] = {{""}, {"", COLUMN_WRAPS}};
 static void add_overview(struct document *document)
 {
     document_add(document, BLOCK_PARAGRAPH, "Usage: gpuwatt [COMMAND] [FLAGS]");
-    document_add(document, BLOCK_PARAGRAPH, "What your GPUs are doing, and what your job cost.");
+    document_add(document, BLOCK_PARAGRAPH,
+                 "What your GPUs are doing, what your job cost, and why your kernel is slow.");
     document_gap(document);
     document_table(document, two_columns, 2);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
@@ -17,7 +19,15 @@ static void add_overview(struct document *document)
     document_gap(document);
     document_add(document, BLOCK_PARAGRAPH,
                  "`gpuwatt COMMAND --help` lists a command's flags, and `gpuwatt --version` the "
-                 "version. Without a GPU, try any command with --simulate.");
+                 "version. Without a GPU, try the commands that measure with --simulate.");
+}
+
+static void put_choices(const char *choices, struct buffer *text)
+{
+    char choice[32];
+
+    for (const char *lead = ":"; next_item(&choices, choice, sizeof(choice)); lead = ",")
+        buffer_printf(text, "%s %s", lead, choice);
 }
 
 static void add_option(const struct command *command, enum option_id id, struct document *document)
@@ -36,7 +46,7 @@ static void add_option(const struct command *command, enum option_id id, struct 
     buffer_truncate(&text, 0);
     buffer_put(&text, option->help);
     if (option->type == VALUE_CHOICE)
-        buffer_printf(&text, ": %s", option->placeholder);
+        put_choices(option->placeholder, &text);
     if (option->alias)
         buffer_printf(&text, "; also --%s", option->alias);
     for (enum format format = 0; id == OPTION_FORMAT && format < FORMAT_COUNT; format++) {

@@ -6,12 +6,13 @@
 #define SENSORS (1u << COMMAND_SENSORS)
 #define RUN (1u << COMMAND_RUN)
 #define REPORT (1u << COMMAND_REPORT)
+#define ANALYZE (1u << COMMAND_ANALYZE)
 #define PICK (1u << COMMAND_PICK)
 #define GPUSTAT (1u << COMMAND_GPUSTAT)
 #define DOCTOR (1u << COMMAND_DOCTOR)
 #define CONFIG (1u << COMMAND_CONFIG)
 #define EVERY ((1u << COMMAND_COUNT) - 1)
-#define MEASURING (EVERY & ~REPORT)
+#define MEASURING (EVERY & ~REPORT & ~ANALYZE)
 #define ENERGY (MEASURING & ~PICK & ~GPUSTAT)
 
 #define MACHINE (IS_SETTING | FOR_LIBRARY)
@@ -51,6 +52,46 @@ const struct option options[OPTION_TOTAL] = {
         "Exit 125 if it cannot measure or write"},
     [OPTION_QUIET] = {"quiet", 'q', VALUE_SWITCH, NULL, NULL, RUN | CONFIG, IS_SETTING,
         "Print warnings but no summary"},
+
+    [OPTION_ALL] = {"all", 'a', VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
+        "Print every panel"},
+    [OPTION_METRICS] = {"metrics", 'm', VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these panels, tables or metrics: 2,17.3,l2.hit_rate,lds.*"},
+    [OPTION_KERNEL] = {"kernel", 'k', VALUE_TEXT, "REGEX", NULL, ANALYZE, REPEATS,
+        "Only kernels whose name matches"},
+    [OPTION_KERNEL_RANK] = {"kernel-rank", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these kernels, by total time from 0"},
+    [OPTION_DISPATCH] = {"dispatch", 'd', VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these dispatch ids: 2,7,10-20"},
+    [OPTION_ORDINAL] = {"ordinal", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these launches of each kernel, from 1; 2- skips the first"},
+    [OPTION_GPU_ID] = {"gpu-id", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these GPUs, by the ids in the workload"},
+    [OPTION_NODE] = {"node", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+        "Only these subfolders, instead of merging all"},
+    [OPTION_NORM] = {"norm", 0, VALUE_CHOICE, "per_wave,per_cycle,per_second,per_kernel",
+        "per_wave", ANALYZE, 0,
+        "What counts are divided by"},
+    [OPTION_BY] = {"by", 0, VALUE_CHOICE, "kernel,dispatch", NULL, ANALYZE, 0,
+        "Print a row for each"},
+    [OPTION_SET] = {"set", 0, VALUE_TEXT, "KEY=VALUE", NULL, ANALYZE, REPEATS,
+        "Correct a figure of sysinfo.csv"},
+    [OPTION_CATALOG] = {"catalog", 0, VALUE_TEXT, "FILE", NULL, ANALYZE, REPEATS,
+        "Add or replace metrics"},
+    [OPTION_LIST_METRICS] = {"list-metrics", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
+        "List the metrics; needs no workload"},
+    [OPTION_LIST_KERNELS] = {"list-kernels", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
+        "List every kernel"},
+    [OPTION_EXPLAIN] = {"explain", 0, VALUE_TEXT, "METRIC", NULL, ANALYZE, 0,
+        "Show a metric's formula and inputs"},
+    [OPTION_TOP] = {"top", 0, VALUE_COUNT, "N", NULL, ANALYZE, 0,
+        "How many kernels and dispatches to list"},
+    [OPTION_TIME_UNIT] = {"time-unit", 0, VALUE_CHOICE, "auto,ns,us,ms,s", "auto", ANALYZE, 0,
+        "Unit of times in text"},
+    [OPTION_DECIMALS] = {"decimals", 0, VALUE_NUMBER, "N", "2", ANALYZE, 0,
+        "Decimals in text"},
+    [OPTION_FULL_NAMES] = {"full-names", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
+        "Do not shorten kernels' names"},
 
     [OPTION_PICK_COUNT] = {"count", 'n', VALUE_COUNT, "N", "1", PICK, 0,
         "How many GPUs to pick"},
@@ -109,7 +150,7 @@ const struct option options[OPTION_TOTAL] = {
         "Add the load and clock of each CPU core"},
     [OPTION_CPU_WATTS] = {"cpu-watts", 0, VALUE_TEXT, "IDLE:FULL", NULL, ENERGY, MACHINE,
         "Without a CPU sensor, estimate its energy from load"},
-    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY, MACHINE,
+    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~ANALYZE, MACHINE,
         "Use an invented machine instead of this one"},
     [OPTION_SYSROOT] = {"sysroot", 0, VALUE_TEXT, "DIR", NULL, MEASURING, MACHINE | IS_PATH,
         "Read /sys and /proc under DIR"},

@@ -23,6 +23,26 @@ enum option_id {
     OPTION_STRICT,
     OPTION_QUIET,
 
+    OPTION_ALL,
+    OPTION_METRICS,
+    OPTION_KERNEL,
+    OPTION_KERNEL_RANK,
+    OPTION_DISPATCH,
+    OPTION_ORDINAL,
+    OPTION_GPU_ID,
+    OPTION_NODE,
+    OPTION_NORM,
+    OPTION_BY,
+    OPTION_SET,
+    OPTION_CATALOG,
+    OPTION_LIST_METRICS,
+    OPTION_LIST_KERNELS,
+    OPTION_EXPLAIN,
+    OPTION_TOP,
+    OPTION_TIME_UNIT,
+    OPTION_DECIMALS,
+    OPTION_FULL_NAMES,
+
     OPTION_PICK_COUNT,
     OPTION_FREE,
     OPTION_WAIT,
@@ -82,6 +102,8 @@ enum option_flag {
     FOR_LIBRARY = 1 << 1, /* goes to gpuwatt_options_set() under the same name */
     /* It names a library, root or output path, so a stranger's ./.gpuwatt.ini must not set it. */
     IS_PATH = 1 << 2,
+    JOINS = 1 << 3,   /* given again, it adds to its comma-separated list */
+    REPEATS = 1 << 4, /* each time it is given counts; see call_list() */
 };
 
 struct option {

@@ -26,7 +26,8 @@ enum block_kind {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_WARNING,
-    BLOCK_DETAIL, /* belongs to the block before it */
+    BLOCK_DETAIL,  /* belongs to the block before it */
+    BLOCK_DRAWING, /* a line of a picture in text, which is never wrapped */
     BLOCK_GAP,
     BLOCK_TABLE,
 };
@@ -60,5 +61,7 @@ struct text_style {
 
 void document_write_text(const struct document *document, struct text_style style,
                          struct buffer *out);
+
+void document_write_markdown(const struct document *document, struct buffer *out);
 
 #endif

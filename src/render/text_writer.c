@@ -217,7 +217,10 @@ void document_write_text(const struct document *document, struct text_style styl
         }
         if (owes_gap)
             buffer_put_char(out, '\n');
-        (block->kind == BLOCK_TABLE ? write_table : write_text_block)(&writer, block);
+        if (block->kind == BLOCK_DRAWING)
+            buffer_printf(out, "%s\n", make_safe(&writer, block->texts.items[0]));
+        else
+            (block->kind == BLOCK_TABLE ? write_table : write_text_block)(&writer, block);
         has_text = true;
         owes_gap = false;
     }

@@ -1,0 +1,27 @@
+/*
+ * Allocation for the programs' analysis code, which has nothing to save and so stops without
+ * memory. The library never calls these.
+ */
+#ifndef GPUWATT_BASE_MUST_H
+#define GPUWATT_BASE_MUST_H
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/buffer.h"
+
+static inline void *must(void *allocation)
+{
+    if (!allocation) {
+        fputs("gpuwatt: out of memory\n", stderr);
+        _Exit(EXIT_FAILURE);
+    }
+    return allocation;
+}
+
+/* Zeroed, and never NULL, even for no items. */
+#define NEW_ARRAY(type, count) ((type *)must(calloc((size_t)(count) + 1, sizeof(type))))
+#define PUSH(array, count) ((__typeof__(array))must(ARRAY_PUSH(array, count)))
+
+#endif

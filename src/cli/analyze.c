@@ -1,0 +1,201 @@
+/* gpuwatt analyze */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/must.h"
+#include "cli/messages.h"
+#include "cli/output.h"
+#include "views/analysis/views.h"
+
+#define FIRST_SCREEN_KERNELS 5
+#define USUAL_TOP 10
+#define MOST_DECIMALS 17
+
+static int64_t next_report_ns;
+static bool has_reported;
+
+static void report_progress(uint64_t bytes)
+{
+    if (monotonic_ns() < next_report_ns)
+        return;
+    fprintf(stderr, "\rreading: %s\033[K", show_bytes((double)bytes).text);
+    next_report_ns = monotonic_ns() + SECOND / 5;
+    has_reported = true;
+}
+
+static bool is_for_people(const struct call *call)
+{
+    return call->format == FORMAT_TEXT || call->format == FORMAT_MARKDOWN;
+}
+
+static int fill_filter(const struct call *call, struct dispatch_filter *filter)
+{
+    struct strings kernels = call_list(call, OPTION_KERNEL);
+
+    for (size_t i = 0; i < kernels.count; i++)
+        filter_add_kernel(filter, kernels.items[i]);
+    strings_free(&kernels);
+    if (ranges_parse(&filter->ids, "--dispatch", call_text(call, OPTION_DISPATCH)) < 0 ||
+        ranges_parse(&filter->ordinals, "--ordinal", call_text(call, OPTION_ORDINAL)) < 0 ||
+        ranges_parse(&filter->gpus, "--gpu-id", call_text(call, OPTION_GPU_ID)) < 0)
+        return -EINVAL;
+    return ranges_parse(&filter->ranks, "--kernel-rank", call_text(call, OPTION_KERNEL_RANK));
+}
+
+static int fill_request(const struct call *call, struct request *request)
+{
+    static const char *const normalisations[] = {"per_wave", "per_cycle", "per_second",
+                                                 "per_kernel"};
+    bool is_reference = call_has(call, OPTION_EXPLAIN) || call_number(call, OPTION_LIST_METRICS);
+
+    *request = (struct request){
+        .nodes = call_text(call, OPTION_NODE),
+        .normalisation = normalisations[call_number(call, OPTION_NORM)],
+        .metrics =
+            call_text(call, call_has(call, OPTION_EXPLAIN) ? OPTION_EXPLAIN : OPTION_METRICS),
+        .grouping = call_has(call, OPTION_BY)
+                        ? BY_KERNEL + (enum grouping)call_number(call, OPTION_BY)
+                        : BY_NOTHING,
+        .catalogs = call_list(call, OPTION_CATALOG),
+        .corrections = call_list(call, OPTION_SET),
+        .progress = isatty(STDERR_FILENO) ? report_progress : NULL,
+    };
+    if (call_number(call, OPTION_LIST_KERNELS))
+        request->metrics = "0.1";
+    request->only_limits = is_for_people(call) && !is_reference && !*request->metrics &&
+                           request->grouping == BY_NOTHING && !call_number(call, OPTION_ALL);
+    if (call->operand_count == 0 && !is_reference)
+        return fail(EINVAL, "analyze needs the path of a workload");
+    if (call->operand_count > 1 && (is_reference || request->grouping != BY_NOTHING))
+        return fail(EINVAL, "--by, --explain and --list-metrics take one workload");
+    if (call_has(call, OPTION_EXPLAIN) && !is_for_people(call))
+        return fail(EINVAL,
+                    "--explain writes text or markdown; --list-metrics --json has the formulas");
+    return fill_filter(call, &request->filter);
+}
+
+static struct look look_for(const struct call *call, const struct request *request)
+{
+    static const char *const time_units[] = {NULL, "ns", "us", "ms", "s"};
+    struct look look = {
+        .decimals = (int)MIN(call_number(call, OPTION_DECIMALS), MOST_DECIMALS),
+        .time_unit = time_units[call_number(call, OPTION_TIME_UNIT)],
+        .top = request->only_limits ? FIRST_SCREEN_KERNELS : USUAL_TOP,
+        .full_names = call_number(call, OPTION_FULL_NAMES),
+    };
+
+    if (call_number(call, OPTION_LIST_KERNELS))
+        look.top = SIZE_MAX;
+    if (call_has(call, OPTION_TOP))
+        look.top = (size_t)call_number(call, OPTION_TOP);
+    return look;
+}
+
+static void print_for_people(const struct call *call, struct analysis *analyses, size_t count,
+                             struct output *output)
+{
+    struct look look = look_for(call, analyses->request);
+    struct document document = {0};
+
+    if (call_has(call, OPTION_EXPLAIN))
+        explanation(analyses, &look, &document);
+    else if (call_number(call, OPTION_LIST_METRICS))
+        catalog_document(analyses, &document);
+    else if (analyses->request->grouping != BY_NOTHING)
+        groups_document(analyses, &look, &document);
+    else if (count > 1)
+        comparison(analyses, count, &look, &document);
+    else
+        (analyses->request->only_limits ? first_screen : all_panels)(analyses, &look, &document);
+    if (call->format == FORMAT_MARKDOWN) {
+        document_write_markdown(&document, &output->pending);
+        document_free(&document);
+    } else {
+        output_document(output, &document);
+    }
+}
+
+static void print_for_programs(const struct call *call, struct analysis *analyses, size_t count,
+                               struct output *output)
+{
+    struct json json = output_json(output);
+    bool is_json = call->format == FORMAT_JSON;
+
+    if (call_number(call, OPTION_LIST_METRICS))
+        is_json ? catalog_json(analyses, &json) : catalog_csv(analyses, &output->pending);
+    else if (analyses->request->grouping != BY_NOTHING)
+        is_json ? groups_json(analyses, &json) : groups_csv(analyses, &output->pending);
+    else
+        is_json ? analyses_json(analyses, count, &json)
+                : analyses_csv(analyses, count, &output->pending);
+}
+
+static void print_warnings(const struct analysis *analyses, size_t count)
+{
+    struct output output = standard_error();
+    struct document document = {0};
+
+    for (const struct analysis *analysis = analyses; analysis < analyses + count; analysis++) {
+        for (size_t i = 0; i < analysis->warnings.count; i++) {
+            log_only(LOG_WARNING, analysis->warnings.items[i]);
+            document_add(&document, BLOCK_WARNING, "%s%s%s", count > 1 ? analysis->path : "",
+                         count > 1 ? ": " : "", analysis->warnings.items[i]);
+        }
+    }
+    /* Unwrapped in a pipe, so that each is one line that starts with "warning". */
+    document_write_text(
+        &document, output_is_terminal(&output) ? output_style(&output) : (struct text_style){0},
+        &output.pending);
+    document_free(&document);
+    output_close(&output);
+}
+
+static int analyse(const struct call *call, const struct request *request,
+                   struct analysis *analyses, size_t count)
+{
+    int result = 0;
+
+    next_report_ns = monotonic_ns() + SECOND;
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        result = analysis_open(&analyses[i], call->operands[i], request);
+        if (result == 0 && call->operands[i] && !call_number(call, OPTION_LIST_METRICS))
+            result = analysis_run(&analyses[i]);
+    }
+    if (has_reported)
+        fputs("\r\033[K", stderr);
+    if (result == 0 && call_has(call, OPTION_EXPLAIN) && analyses->result_count == 0)
+        return fail(EINVAL, "--explain takes the name or id of a metric");
+    return result;
+}
+
+int command_analyze(const struct call *call)
+{
+    size_t count = (size_t)MAX(call->operand_count, 1);
+    struct analysis *analyses = NEW_ARRAY(struct analysis, count);
+    struct output output = chosen_output(call);
+    struct request request;
+    int result = fill_request(call, &request);
+    int status;
+
+    if (result == 0)
+        result = analyse(call, &request, analyses, count);
+    if (result < 0) {
+        status = complain(result == -EINVAL ? EXIT_USAGE : EXIT_FAILURE, "%s", last_error());
+    } else {
+        (is_for_people(call) ? print_for_people : print_for_programs)(call, analyses, count,
+                                                                      &output);
+        status = output_close(&output);
+        if (call_number(call, OPTION_LOG_LEVEL) >= LOG_WARNING)
+            print_warnings(analyses, count);
+    }
+    for (size_t i = 0; i < count; i++)
+        analysis_free(&analyses[i]);
+    free(analyses);
+    strings_free(&request.catalogs);
+    strings_free(&request.corrections);
+    filter_free(&request.filter);
+    return status;
+}

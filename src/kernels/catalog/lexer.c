@@ -1,0 +1,150 @@
+#include "kernels/catalog/lexer.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+
+#define WORD_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
+
+void *catalog_allocate(struct catalog *catalog, size_t size)
+{
+    return *PUSH(catalog->allocations, catalog->allocation_count) = must(calloc(1, size));
+}
+
+const char *catalog_copy(struct catalog *catalog, const char *text, size_t length)
+{
+    return memcpy(catalog_allocate(catalog, length + 1), text, length);
+}
+
+void lexer_fail(struct lexer *lexer, struct position position, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (!lexer->failed)
+        fail(EINVAL, "%s line %d column %d: %s", position.file, position.line, position.column,
+             buffer_text(&text));
+    buffer_free(&text);
+    lexer->failed = true;
+    lexer->token = (struct token){TOKEN_END, "", .position = position};
+}
+
+static void skip_space(struct lexer *lexer)
+{
+    for (;;) {
+        lexer->next += strspn(lexer->next, " \t");
+        if (*lexer->next == '#')
+            lexer->next += strcspn(lexer->next, "\n");
+        if (*lexer->next != '\n')
+            return;
+        lexer->line_start = ++lexer->next;
+        lexer->position.line++;
+    }
+}
+
+static void read_enclosed(struct lexer *lexer, enum token_kind kind, const char *closing)
+{
+    struct token *token = &lexer->token;
+
+    token->kind = kind;
+    token->start++;
+    token->length = strcspn(token->start, closing);
+    if (token->start[token->length] == closing[0])
+        lexer->next = token->start + token->length + 1;
+    else
+        lexer_fail(lexer, token->position, "there is no closing %c on this line", closing[0]);
+}
+
+/* A table's id, such as 4.ai, starts like a number and goes on as a word. */
+static void read_word(struct lexer *lexer)
+{
+    struct token *token = &lexer->token;
+    const char *end = token->start;
+    bool is_number = scan_decimal(&end, &token->number) && strspn(end, WORD_CHARACTERS) == 0;
+
+    token->kind = is_number ? TOKEN_NUMBER : TOKEN_WORD;
+    token->length =
+        is_number ? (size_t)(end - token->start) : strspn(token->start, WORD_CHARACTERS);
+    lexer->next += token->length;
+}
+
+void lexer_advance(struct lexer *lexer)
+{
+    if (lexer->failed)
+        return;
+    lexer->previous_end = lexer->next;
+    skip_space(lexer);
+    lexer->position.column = (int)(lexer->next - lexer->line_start) + 1;
+    lexer->token = (struct token){TOKEN_END, lexer->next, .position = lexer->position};
+
+    char first = *lexer->next;
+
+    if (first == '\0')
+        return;
+    if (first == '"') {
+        read_enclosed(lexer, TOKEN_STRING, "\"\n");
+    } else if (first == '[') {
+        read_enclosed(lexer, TOKEN_UNIT, "]\n");
+    } else if (strchr(WORD_CHARACTERS, first)) {
+        read_word(lexer);
+    } else if (strchr("+-*/()<>=,:", first)) {
+        lexer->token.kind = TOKEN_SIGN;
+        lexer->token.length = 1;
+        lexer->next++;
+    } else {
+        lexer_fail(lexer, lexer->position, "this character has no meaning here");
+    }
+}
+
+void lexer_start(struct lexer *lexer, struct catalog *catalog, struct catalog_text text)
+{
+    *lexer = (struct lexer){catalog, text.text, text.text, .position = {text.name, 1}};
+    lexer_advance(lexer);
+}
+
+bool lexer_is(const struct lexer *lexer, const char *word_or_sign)
+{
+    const struct token *token = &lexer->token;
+
+    return (token->kind == TOKEN_WORD || token->kind == TOKEN_SIGN) &&
+           strncmp(token->start, word_or_sign, token->length) == 0 && !word_or_sign[token->length];
+}
+
+bool lexer_is_before(const struct lexer *lexer, char character)
+{
+    struct lexer ahead = *lexer;
+
+    skip_space(&ahead);
+    return *ahead.next == character;
+}
+
+bool lexer_accept(struct lexer *lexer, const char *word_or_sign)
+{
+    bool is_it = lexer_is(lexer, word_or_sign);
+
+    if (is_it)
+        lexer_advance(lexer);
+    return is_it;
+}
+
+void lexer_expect(struct lexer *lexer, const char *word_or_sign)
+{
+    if (!lexer_accept(lexer, word_or_sign))
+        lexer_fail(lexer, lexer->token.position, "expected '%s'", word_or_sign);
+}
+
+const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *what)
+{
+    if (lexer->token.kind != kind)
+        lexer_fail(lexer, lexer->token.position, "expected %s", what);
+
+    const char *text = catalog_copy(lexer->catalog, lexer->token.start, lexer->token.length);
+
+    lexer_advance(lexer);
+    return text;
+}

@@ -1,0 +1,217 @@
+#include "kernels/catalog/statements.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "kernels/catalog/lexer.h"
+
+struct parser {
+    struct lexer lexer;
+    struct catalog *catalog;
+    const struct strings *lineage;
+    bool is_users;
+    bool applies; /* the present section is for this chip */
+};
+
+static const char *const style_names[] = {"ranges",  "peaks",     "values",
+                                          "chart",   "quartiles", "spread",
+                                          "kernels", "channels",  "channel_quartiles"};
+
+/* A list of names ends where the next statement or clause starts. */
+static bool is_list_item(const struct lexer *lexer)
+{
+    static const char *const keywords[] = {"let", "count", "table", "limit", "chip", "try", "like"};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(keywords); i++) {
+        if (lexer_is(lexer, keywords[i]))
+            return false;
+    }
+    return lexer->token.kind == TOKEN_WORD && !lexer_is_before(lexer, '=');
+}
+
+static struct entries parse_entries(struct lexer *lexer)
+{
+    struct entries entries = {0};
+
+    while (is_list_item(lexer)) {
+        struct entry *entry = PUSH(entries.items, entries.count);
+
+        entry->position = lexer->token.position;
+        entry->label = entry->name = lexer_take(lexer, TOKEN_WORD, "a term");
+        if (lexer_accept(lexer, ":"))
+            entry->name = lexer_take(lexer, TOKEN_WORD, "a term after the label");
+    }
+    if (entries.count == 0)
+        lexer_fail(lexer, lexer->token.position, "expected the name of a term");
+    *PUSH(lexer->catalog->allocations, lexer->catalog->allocation_count) = entries.items;
+    return entries;
+}
+
+static void parse_definition(struct lexer *lexer, struct term *term)
+{
+    lexer_expect(lexer, "=");
+
+    const char *start = lexer->token.start;
+
+    term->formula = parse_formula(lexer);
+    if (lexer_accept(lexer, "peak"))
+        term->peak = parse_formula(lexer);
+    if (!lexer->failed)
+        term->source = catalog_copy(lexer->catalog, start, (size_t)(lexer->previous_end - start));
+}
+
+static void store_term(struct parser *parser, const struct term *term)
+{
+    struct catalog *catalog = parser->catalog;
+
+    if (!parser->applies || parser->lexer.failed)
+        return;
+
+    int index = intern(&catalog->term_names, term->name, strlen(term->name));
+
+    if (index < 0 || (size_t)index == catalog->term_count)
+        *PUSH(catalog->terms, catalog->term_count) = *term;
+    else
+        catalog->terms[index] = *term;
+}
+
+static void parse_term(struct parser *parser, bool is_count)
+{
+    struct lexer *lexer = &parser->lexer;
+    struct position position = lexer->token.position;
+    struct term term = {.is_count = is_count, .is_users = parser->is_users};
+
+    term.name = lexer_take(lexer, TOKEN_WORD, "the term's name");
+    if (is_counter_name(term.name))
+        lexer_fail(lexer, position,
+                   "a term's name starts in lower case; capitals are for counters");
+    term.unit = lexer_take(lexer, TOKEN_UNIT, "a unit in brackets, such as [%]");
+    term.meaning = lexer_take(lexer, TOKEN_STRING, "the term's meaning in quotes");
+    parse_definition(lexer, &term);
+    store_term(parser, &term);
+}
+
+/* "name = formula" keeps the unit, meaning and peak that the term has. */
+static void parse_redefinition(struct parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    struct position position = lexer->token.position;
+    const char *name =
+        lexer_take(lexer, TOKEN_WORD, "let, count, table, limit, chip or a term's name");
+    const struct term *known = catalog_term(parser->catalog, name);
+    struct term term = known ? *known : (struct term){0};
+
+    if (!known && parser->applies)
+        lexer_fail(lexer, position,
+                   "there is no term '%s' to change. A new one is written: "
+                   "let %s [unit] \"meaning\" = ...",
+                   name, name);
+    parse_definition(lexer, &term);
+    if (known)
+        store_term(parser, &term);
+}
+
+static void parse_table(struct parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    struct catalog *catalog = parser->catalog;
+    struct table table = {0};
+    size_t index = 0;
+
+    table.id =
+        lexer_take(lexer, lexer->token.kind == TOKEN_NUMBER ? TOKEN_NUMBER : TOKEN_WORD, "an id");
+    table.title = lexer_take(lexer, TOKEN_STRING, "the table's title in quotes");
+    while (!lexer->failed && !lexer_accept(lexer, style_names[table.style])) {
+        if (++table.style == ARRAY_LENGTH(style_names))
+            lexer_fail(lexer, lexer->token.position, "expected a style, such as ranges or peaks");
+    }
+    table.entries = parse_entries(lexer);
+    if (!parser->applies || lexer->failed)
+        return;
+    while (index < catalog->table_count && strcmp(catalog->tables[index].id, table.id) != 0)
+        index++;
+    *(index < catalog->table_count ? &catalog->tables[index]
+                                   : PUSH(catalog->tables, catalog->table_count)) = table;
+}
+
+static void parse_limit(struct parser *parser)
+{
+    struct lexer *lexer = &parser->lexer;
+    struct catalog *catalog = parser->catalog;
+    struct limit limit = {.title = lexer_take(lexer, TOKEN_STRING, "what limits, in quotes")};
+    size_t index = 0;
+
+    lexer_expect(lexer, "=");
+    limit.score = parse_formula(lexer);
+    lexer_expect(lexer, "shows");
+    limit.shown = parse_entries(lexer);
+    lexer_expect(lexer, "try");
+    limit.advice = lexer_take(lexer, TOKEN_STRING, "advice in quotes");
+    if (!parser->applies || lexer->failed)
+        return;
+    while (index < catalog->limit_count && strcmp(catalog->limits[index].title, limit.title) != 0)
+        index++;
+    *(index < catalog->limit_count ? &catalog->limits[index]
+                                   : PUSH(catalog->limits, catalog->limit_count)) = limit;
+}
+
+/* Returns the chip that they are like, or NULL. */
+static const char *parse_chips(struct lexer *lexer, const struct strings *lineage, bool *applies)
+{
+    *applies = false;
+    do {
+        const char *chip = lexer_take(lexer, TOKEN_WORD, "a chip, such as gfx942");
+
+        *applies |= strings_contain(lineage, chip);
+        if (!strings_contain(&lexer->catalog->chips, chip))
+            strings_add(&lexer->catalog->chips, "%s", chip);
+    } while (is_list_item(lexer));
+    return lexer_accept(lexer, "like") ? lexer_take(lexer, TOKEN_WORD, "a chip") : NULL;
+}
+
+bool extend_lineage(struct catalog *catalog, struct catalog_text text, struct strings *lineage)
+{
+    size_t count = lineage->count;
+    struct lexer lexer;
+    bool applies;
+
+    if (!strstr(text.text, "like"))
+        return false;
+    for (lexer_start(&lexer, catalog, text); lexer.token.kind != TOKEN_END;) {
+        if (!lexer_accept(&lexer, "chip")) {
+            lexer_advance(&lexer);
+            continue;
+        }
+
+        const char *elder = parse_chips(&lexer, lineage, &applies);
+
+        if (elder && applies && !strings_contain(lineage, elder))
+            strings_add(lineage, "%s", elder);
+    }
+    return lineage->count > count;
+}
+
+int apply_statements(struct catalog *catalog, struct catalog_text text,
+                     const struct strings *lineage, bool is_users)
+{
+    struct parser parser = {
+        .catalog = catalog, .lineage = lineage, .is_users = is_users, .applies = true};
+    struct lexer *lexer = &parser.lexer;
+
+    for (lexer_start(lexer, catalog, text); lexer->token.kind != TOKEN_END;) {
+        if (lexer_accept(lexer, "let"))
+            parse_term(&parser, false);
+        else if (lexer_accept(lexer, "count"))
+            parse_term(&parser, true);
+        else if (lexer_accept(lexer, "table"))
+            parse_table(&parser);
+        else if (lexer_accept(lexer, "limit"))
+            parse_limit(&parser);
+        else if (lexer_accept(lexer, "chip"))
+            parse_chips(lexer, lineage, &parser.applies);
+        else
+            parse_redefinition(&parser);
+    }
+    return lexer->failed ? -EINVAL : 0;
+}

@@ -1,0 +1,86 @@
+#include "kernels/dispatch_filter.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "kernels/kernel_names.h"
+
+int ranges_parse(struct ranges *ranges, const char *flag, const char *text)
+{
+    char item[64];
+
+    while (next_item(&text, item, sizeof(item))) {
+        struct range *range = PUSH(ranges->items, ranges->count);
+        const char *rest = item;
+        bool is_valid = scan_int(&rest, &range->first) && range->first >= 0;
+
+        range->last = scan_prefix(&rest, "-") ? INT64_MAX : range->first;
+        if (*rest)
+            is_valid = is_valid && range->last == INT64_MAX && parse_int(rest, &range->last);
+        if (!is_valid || range->last < range->first)
+            return fail(EINVAL, "%s: '%s' is not a number or a rising range, as in 2,7,10-20", flag,
+                        item);
+    }
+    return 0;
+}
+
+bool ranges_hold(const struct ranges *ranges, int64_t number)
+{
+    for (size_t i = 0; i < ranges->count; i++) {
+        if (number >= ranges->items[i].first && number <= ranges->items[i].last)
+            return true;
+    }
+    return ranges->count == 0;
+}
+
+/* A name pasted whole, with its brackets and stars, is rarely a regex that fits it, or one at all.
+ */
+void filter_add_kernel(struct dispatch_filter *filter, const char *text)
+{
+    struct pattern *pattern = PUSH(filter->patterns, filter->pattern_count);
+
+    *PUSH(filter->texts.items, filter->texts.count) = must(strdup(text));
+    pattern->is_valid = regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB) == 0;
+}
+
+static bool fits(const struct dispatch_filter *filter, const char *name)
+{
+    for (size_t i = 0; i < filter->pattern_count; i++) {
+        const struct pattern *pattern = &filter->patterns[i];
+
+        if (strstr(name, filter->texts.items[i]) ||
+            (pattern->is_valid && regexec(&pattern->compiled, name, 0, NULL, 0) == 0))
+            return true;
+    }
+    return false;
+}
+
+bool filter_fits_kernel(const struct dispatch_filter *filter, const char *name)
+{
+    struct buffer readable = {0};
+
+    if (filter->pattern_count == 0 || fits(filter, name))
+        return true;
+    put_readable_name(&readable, name);
+
+    bool does_fit = fits(filter, buffer_text(&readable));
+
+    buffer_free(&readable);
+    return does_fit;
+}
+
+void filter_free(struct dispatch_filter *filter)
+{
+    for (size_t i = 0; i < filter->pattern_count; i++) {
+        if (filter->patterns[i].is_valid)
+            regfree(&filter->patterns[i].compiled);
+    }
+    free(filter->patterns);
+    free(filter->ids.items);
+    free(filter->ordinals.items);
+    free(filter->gpus.items);
+    free(filter->ranks.items);
+    strings_free(&filter->texts);
+}

@@ -1,0 +1,228 @@
+/* Finding columns by name, whichever tool and release named them. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "kernels/workload/parts.h"
+
+static const char *const role_names[ROLE_TOTAL][3] = {
+    [ROLE_ID] = {"DISPATCH_ID", "INDEX"},     [ROLE_KERNEL] = {"KERNEL_NAME", "KERNELNAME"},
+    [ROLE_GPU] = {"GPU_ID", "AGENT_ID"},      [ROLE_START] = {"START_TIMESTAMP", "BEGINNS"},
+    [ROLE_END] = {"END_TIMESTAMP", "ENDNS"},  [ROLE_COUNTER_NAME] = {"COUNTER_NAME"},
+    [ROLE_COUNTER_VALUE] = {"COUNTER_VALUE"}, [ROLE_GRID] = {"GRID_SIZE", "GRD"},
+};
+
+/* A launch's figures are counters too. The first name of each is ours. */
+static const char *const launch_names[][4] = {
+    {"GRID_SIZE", "GRD"},
+    {"WORKGROUP_SIZE", "WGR"},
+    {"LDS_PER_WORKGROUP", "LDS", "LDS_BLOCK_SIZE", "GROUP_SEGMENT_SIZE"},
+    {"SCRATCH_PER_WORKITEM", "SCR", "SCRATCH_SIZE", "PRIVATE_SEGMENT_SIZE"},
+    {"ARCH_VGPR", "VGPR", "VGPR_COUNT"},
+    {"ACCUM_VGPR", "ACCUM_VGPR_COUNT"},
+    {"SGPR", "SGPR_COUNT"},
+};
+
+static void to_capitals(const char *text, char name[COUNTER_NAME_SIZE])
+{
+    size_t length = strnlen(text, COUNTER_NAME_SIZE - 1);
+
+    for (size_t i = 0; i < length; i++) {
+        name[i] = text[i];
+        if (text[i] >= 'a' && text[i] <= 'z')
+            name[i] = (char)(text[i] - 'a' + 'A');
+        else if (text[i] == '-' || text[i] == ' ')
+            name[i] = '_';
+    }
+    name[length] = '\0';
+}
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    for (size_t i = 0; i < count && names[i]; i++) {
+        if (strcmp(names[i], name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *launch_figure(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(launch_names); i++) {
+        if (is_among(name, launch_names[i], ARRAY_LENGTH(launch_names[i])))
+            return launch_names[i][0];
+    }
+    return NULL;
+}
+
+int workload_counter(const struct workload *workload, const char *name)
+{
+    char capitals[COUNTER_NAME_SIZE];
+
+    to_capitals(name, capitals);
+    return interner_find(&workload->counters, capitals);
+}
+
+int workload_add_counter(struct workload *workload, const char *text, const char *level)
+{
+    char name[COUNTER_NAME_SIZE];
+    char full[2 * COUNTER_NAME_SIZE];
+    uint64_t channel;
+
+    to_capitals(text, name);
+    if (starts_with(name, "TCC_EA0_")) /* MI300's spelling */
+        memmove(name + strlen("TCC_EA"), name + strlen("TCC_EA0"), strlen(name) - strlen("TCC_EA"));
+
+    const char *bracket = strchr(name, '[');
+    bool is_integral = strcmp(name, "SQ_ACCUM_PREV_HIRES") == 0;
+
+    if (bracket && scan_prefix(&bracket, "[") && scan_uint(&bracket, 10, &channel) &&
+        channel < MOST_CHANNELS)
+        workload->channel_count = MAX(workload->channel_count, (int)channel + 1);
+    /* Outside its own file, nothing says which level an integral belongs to. */
+    if (is_integral && !level)
+        return NOT_FOUND;
+    if (ends_with(name, "_ACCUM"))
+        snprintf(full, sizeof(full), "%.*s.ACCUM", (int)(strlen(name) - strlen("_ACCUM")), name);
+    else if (level)
+        snprintf(full, sizeof(full), "%s.%s", level, is_integral ? "ACCUM" : name);
+    else
+        snprintf(full, sizeof(full), "%s", launch_figure(name) ? launch_figure(name) : name);
+    return intern(&workload->counters, full, strlen(full));
+}
+
+static bool names_kernels(const char *cell)
+{
+    char name[COUNTER_NAME_SIZE];
+
+    to_capitals(cell, name);
+    return is_among(name, role_names[ROLE_KERNEL], ARRAY_LENGTH(role_names[0]));
+}
+
+/* Returns whether the column holds a counter, or a launch's figure. */
+static bool assign_role(struct layout *layout, const char *name, int column)
+{
+    static const char *const blocks[] = {"SQ_",  "SQC_", "TA_",  "TD_",  "TCP_",  "TCC_",
+                                         "TCA_", "CPC_", "CPF_", "SPI_", "GRBM_", "GDS_"};
+    static const char *const sizes[] = {"GRID_SIZE_", "WORKGROUP_SIZE_"};
+
+    for (enum role role = 0; role < ROLE_TOTAL; role++) {
+        if (layout->roles[role] < 0 &&
+            is_among(name, role_names[role], ARRAY_LENGTH(role_names[0])))
+            layout->roles[role] = column;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(sizes); i++) {
+        const char *axis = name;
+
+        if (scan_prefix(&axis, sizes[i]) && *axis >= 'X' && *axis <= 'Z' && !axis[1])
+            layout->sizes[i][*axis - 'X'] = column;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(blocks); i++) {
+        if (starts_with(name, blocks[i]))
+            return true;
+    }
+    return launch_figure(name) != NULL;
+}
+
+/* Of a level counter's file, formulas need the integral and what it is divided by. */
+static bool is_of_use(const char *name, const char *level)
+{
+    return !level || ends_with(name, "_ACCUM") || starts_with(name, "SQ_ACCUM") ||
+           strcmp(name, "GRBM_GUI_ACTIVE") == 0 ||
+           is_among(name,
+                    (const char *[]){"SQ_IFETCH", "SQ_INSTS_LDS", "SQ_INSTS_SMEM", "SQ_INSTS_VMEM",
+                                     "SQC_DCACHE_REQ"},
+                    5);
+}
+
+int layout_open(struct layout *layout, struct csv_reader *reader, const char *path,
+                struct workload *workload, const char *level)
+{
+    int result = csv_open(reader, path, names_kernels);
+    struct interner seen = {0};
+
+    *layout = (struct layout){.columns = NEW_ARRAY(int, reader->header.count),
+                              .counters = NEW_ARRAY(int, reader->header.count)};
+    memset(layout->roles, -1, sizeof(layout->roles));
+    memset(layout->sizes, -1, sizeof(layout->sizes));
+    for (size_t i = 0; result == 0 && i < reader->header.count; i++) {
+        char name[COUNTER_NAME_SIZE];
+        size_t seen_count = seen.names.count;
+
+        to_capitals(reader->header.items[i], name);
+        if (!assign_role(layout, name, (int)i) || !is_of_use(name, level) ||
+            (size_t)intern(&seen, name, strlen(name)) < seen_count)
+            continue;
+        layout->columns[layout->count] = (int)i;
+        layout->counters[layout->count] = workload_add_counter(workload, name, level);
+        layout->count += layout->counters[layout->count] != NOT_FOUND;
+    }
+    interner_free(&seen);
+    if (result == 0 &&
+        (layout->roles[ROLE_COUNTER_NAME] < 0) != (layout->roles[ROLE_COUNTER_VALUE] < 0))
+        return fail(EBADMSG, "%s has only one of Counter_Name and Counter_Value", path);
+    return result;
+}
+
+void layout_close(struct layout *layout, struct csv_reader *reader)
+{
+    free(layout->columns);
+    free(layout->counters);
+    csv_close(reader);
+}
+
+/* rocprofv3 may write "Agent 9". */
+static int read_identifier(struct csv_reader *reader, int column, int64_t *number)
+{
+    const char *text = column < 0 ? "" : csv_cell(reader, (size_t)column, NULL);
+    double value = 0;
+
+    if (!*text || (strncasecmp(text, "Agent ", 6) == 0 && parse_int(text + 6, number)))
+        return 0;
+    if (csv_cell_number(reader, (size_t)column, &value) < 0 || !(fabs(value) < 0x1p62))
+        return csv_refuse_cell(reader, (size_t)column, "not an id");
+    *number = (int64_t)value;
+    return 0;
+}
+
+static int read_duration(struct workload *workload, const struct layout *layout,
+                         struct csv_reader *reader, double *duration_ns)
+{
+    struct csv_time times[2];
+
+    *duration_ns = NAN;
+    for (int i = 0; i < 2; i++) {
+        int column = layout->roles[i ? ROLE_END : ROLE_START];
+
+        if (column < 0 || !*csv_cell(reader, (size_t)column, NULL))
+            return 0;
+        if (csv_cell_time(reader, (size_t)column, &times[i]) < 0)
+            return -EBADMSG;
+        workload->has_rounded_times |= times[i].is_rounded;
+    }
+    *duration_ns =
+        (double)(times[1].whole - times[0].whole) + (times[1].fraction - times[0].fraction);
+    return 0;
+}
+
+int read_dispatch(struct workload *workload, const struct layout *layout, struct csv_reader *reader,
+                  struct dispatch *dispatch, double *grid)
+{
+    size_t length;
+    const char *name = csv_cell(reader, (size_t)layout->roles[ROLE_KERNEL], &length);
+
+    dispatch->kernel = intern(&workload->kernels, name, length);
+    *grid = 0;
+    if (dispatch->kernel == NOT_FOUND)
+        return fail_no_memory();
+    if (read_identifier(reader, layout->roles[ROLE_ID], &dispatch->id) < 0 ||
+        read_identifier(reader, layout->roles[ROLE_GPU], &dispatch->gpu) < 0 ||
+        (layout->roles[ROLE_GRID] >= 0 &&
+         csv_cell_number(reader, (size_t)layout->roles[ROLE_GRID], grid) < 0))
+        return -EBADMSG;
+    return read_duration(workload, layout, reader, &dispatch->duration_ns);
+}

@@ -1,0 +1,106 @@
+/* Going through a workload's dispatches. */
+#include <math.h>
+
+#include "base/must.h"
+#include "kernels/workload/parts.h"
+
+#define ROWS_BETWEEN_REPORTS 1024
+
+static void forget(const struct scan *scan, double *values)
+{
+    for (size_t i = 0; i < scan->place_count; i++)
+        values[i] = NAN;
+}
+
+static void deliver(const struct scan *scan, const struct dispatch *dispatch, double *values)
+{
+    /* An end before its start is no duration. Zero stays, and is warned of. */
+    if (scan->places[COUNTER_DURATION] >= 0)
+        values[scan->places[COUNTER_DURATION]] =
+            dispatch->duration_ns < 0 ? NAN : dispatch->duration_ns;
+    if (scan->places[COUNTER_DISPATCHES] >= 0)
+        values[scan->places[COUNTER_DISPATCHES]] = 1;
+    scan->visit(scan->context, dispatch, values);
+}
+
+/* Leaves in the layout the columns that are wanted, with their places for counters. */
+static void narrow(struct layout *layout, const struct scan *scan)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < layout->count; i++) {
+        layout->columns[count] = layout->columns[i];
+        layout->counters[count] = scan->places[layout->counters[i]];
+        count += layout->counters[count] >= 0;
+    }
+    layout->count = count;
+}
+
+static void warn_of_unmatched(struct workload *workload, const struct part *part, size_t unmatched)
+{
+    size_t unused = 0;
+
+    for (size_t i = 0; i < part->store.count; i++)
+        unused += !part->store.items[i].is_used;
+    if (unmatched > 0 || unused > 0)
+        strings_add(&workload->warnings,
+                    "the passes of %s did not launch the same kernels: %zu of its dispatches lack "
+                    "latencies and occupancy, and %zu of other passes are left out.",
+                    part->wide_path, unmatched, unused);
+}
+
+static int scan_wide(struct workload *workload, struct part *part, const struct scan *scan,
+                     double *values)
+{
+    struct csv_reader reader;
+    struct layout layout;
+    size_t unmatched = 0;
+    int result = layout_open(&layout, &reader, part->wide_path, workload, NULL);
+
+    narrow(&layout, scan);
+    store_rewind(&part->store);
+    for (int64_t row = 0; result >= 0 && (result = csv_next(&reader)) > 0; row++) {
+        struct dispatch dispatch = {.id = row};
+        double grid;
+
+        forget(scan, values);
+        result = read_dispatch(workload, &layout, &reader, &dispatch, &grid);
+        if (result < 0)
+            break;
+
+        struct stored_dispatch *levels = store_next(&part->store, dispatch.kernel, grid, false);
+
+        unmatched += !levels && part->store.count > 0;
+        if (levels) {
+            levels->is_used = true;
+            store_fill(levels, scan, values);
+        }
+        result = csv_cell_numbers(&reader, layout.columns, layout.counters, layout.count, values);
+        if (result == 0)
+            deliver(scan, &dispatch, values);
+        if (workload->progress && row % ROWS_BETWEEN_REPORTS == 0)
+            workload->progress(reader.bytes_read);
+    }
+    layout_close(&layout, &reader);
+    warn_of_unmatched(workload, part, unmatched);
+    return result;
+}
+
+int workload_scan(struct workload *workload, const struct scan *scan)
+{
+    double *values = NEW_ARRAY(double, scan->place_count);
+    int result = 0;
+
+    for (struct part *part = workload->parts;
+         result == 0 && part < workload->parts + workload->part_count; part++) {
+        if (part->wide_path)
+            result = scan_wide(workload, part, scan, values);
+        for (size_t i = 0; !part->wide_path && i < part->store.count; i++) {
+            forget(scan, values);
+            store_fill(&part->store.items[i], scan, values);
+            deliver(scan, &part->store.items[i].dispatch, values);
+        }
+    }
+    free(values);
+    return result;
+}

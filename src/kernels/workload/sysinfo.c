@@ -1,0 +1,262 @@
+#include "kernels/workload/sysinfo.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "kernels/workload/csv_reader.h"
+
+#define KEY_SIZE 64
+#define HBM_BYTES_PER_CLOCK 32 /* of a channel */
+#define L2_CHANNELS_PER_XCD 16
+
+/* Each key with its name in Omniperf 1.0 and in rocprofv3's agent file. All from the third are
+ * figures. */
+static const struct {
+    const char *key;
+    const char *old;
+    const char *of_agent;
+} keys[] = {
+    {"gpu_arch", "gpu_soc", "Name"},
+    {"gpu_model", "name", "Product_Name"},
+    {"cu_per_gpu", "numCU", "Cu_Count"},
+    {"simd_per_cu", "numSIMD", "Simd_Per_Cu"},
+    {"se_per_gpu", "numSE", "Num_Shader_Banks"},
+    {"wave_size", "waveSize", "Wave_Front_Size"},
+    {"max_waves_per_cu", "maxWavesPerCU", "Max_Waves_Per_Cu"},
+    {"workgroup_max_size", "maxWorkgroupSize", "Workgroup_Max_Size"},
+    {"max_sclk", "sclk", "Max_Engine_Clk_Fcompute"},
+    {"num_xcd", NULL, "Num_Xcc"},
+    {"max_mclk", "mclk"},
+    {"gpu_l1", "L1"},
+    {"gpu_l2", "L2"},
+    {"total_l2_chan", "L2Banks"},
+    {"sqc_per_gpu", "numSQC"},
+    {"hbm_bw", "hbmBW"},
+    {"num_hbm_channels"},
+    {"lds_banks_per_cu"},
+    {"pipes_per_gpu"},
+};
+
+#define FIRST_FIGURE 2
+
+static void to_key(const char *text, char key[KEY_SIZE])
+{
+    snprintf(key, KEY_SIZE, "%s", text);
+    for (char *letter = key; *letter; letter++) {
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter = (char)(*letter - 'A' + 'a');
+        else if (*letter == ' ' || *letter == '-')
+            *letter = '_';
+    }
+}
+
+static void set_text(struct sysinfo *info, const char *name, const char *value)
+{
+    char key[KEY_SIZE];
+
+    to_key(name, key);
+
+    int index = intern(&info->keys, key, strlen(key));
+    char **slot = index < 0 || (size_t)index == info->values.count
+                      ? PUSH(info->values.items, info->values.count)
+                      : &info->values.items[index];
+
+    free(*slot);
+    *slot = must(strdup(value));
+}
+
+static void set_number(struct sysinfo *info, const char *key, double value)
+{
+    char text[32] = "";
+
+    if (!isnan(value))
+        snprintf(text, sizeof(text), "%.15g", value);
+    set_text(info, key, text);
+}
+
+const char *sysinfo_text(const struct sysinfo *info, const char *name)
+{
+    char key[KEY_SIZE];
+
+    to_key(name, key);
+
+    int index = interner_find(&info->keys, key);
+
+    return index == NOT_FOUND ? "" : info->values.items[index];
+}
+
+double sysinfo_number(const struct sysinfo *info, const char *key)
+{
+    double value;
+
+    return parse_decimal(sysinfo_text(info, key), &value) && value > 0 ? value : NAN;
+}
+
+bool is_sysinfo_figure(const char *key)
+{
+    for (size_t i = FIRST_FIGURE; i < ARRAY_LENGTH(keys); i++) {
+        if (strcmp(keys[i].key, key) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const char *modern_key(const char *name, bool of_agent)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        const char *other = of_agent ? keys[i].of_agent : keys[i].old;
+
+        if (other && strcasecmp(other, name) == 0)
+            return keys[i].key;
+    }
+    return of_agent ? NULL : name;
+}
+
+static int take_cell(struct sysinfo *info, struct csv_reader *reader, size_t column,
+                     const char *name)
+{
+    char key[KEY_SIZE];
+    double value = NAN;
+
+    to_key(name, key);
+    if (!is_sysinfo_figure(key) && !starts_with(key, MEASURED_PREFIX)) {
+        set_text(info, key, csv_cell(reader, column, NULL));
+        return 0;
+    }
+
+    int result = csv_cell_number(reader, column, &value);
+
+    set_number(info, key, value);
+    return result;
+}
+
+static bool names_chip(const char *cell)
+{
+    char key[KEY_SIZE];
+
+    to_key(cell, key);
+    return strcmp(modern_key(key, false), "gpu_arch") == 0;
+}
+
+static bool is_agent_type(const char *cell)
+{
+    return strcasecmp(cell, "Agent_Type") == 0;
+}
+
+static bool is_memory_ceiling(const char *cell)
+{
+    return strcasecmp(cell, "HBMBw") == 0;
+}
+
+static bool is_cpu_row(struct csv_reader *reader)
+{
+    for (size_t i = 0; i < reader->header.count; i++) {
+        if (is_agent_type(reader->header.items[i]))
+            return strcasecmp(csv_cell(reader, i, NULL), "GPU") != 0;
+    }
+    return false;
+}
+
+/* Takes the first row that describes a GPU. */
+static int read_row(struct sysinfo *info, const char *path, bool (*is_header_cell)(const char *),
+                    const char *prefix)
+{
+    struct csv_reader reader;
+    int result = csv_open(&reader, path, is_header_cell);
+
+    while (result >= 0 && (result = csv_next(&reader)) > 0 && is_cpu_row(&reader))
+        continue;
+    if (result == 0)
+        result = fail(EBADMSG, "%s has a header but no row for a GPU", path);
+    for (size_t i = 0; result >= 0 && i < MIN(reader.header.count, reader.cell_count); i++) {
+        const char *name = modern_key(reader.header.items[i], is_header_cell == is_agent_type);
+        char key[KEY_SIZE];
+
+        snprintf(key, sizeof(key), "%s%s", prefix, name ? name : "");
+        if (name && *name)
+            result = take_cell(info, &reader, i, key);
+    }
+    csv_close(&reader);
+    return MIN(result, 0);
+}
+
+int sysinfo_read(struct sysinfo *info, const char *path)
+{
+    return read_row(info, path, names_chip, "");
+}
+
+int sysinfo_read_agents(struct sysinfo *info, const char *path)
+{
+    return read_row(info, path, is_agent_type, "");
+}
+
+int sysinfo_read_roofline(struct sysinfo *info, const char *path)
+{
+    return read_row(info, path, is_memory_ceiling, MEASURED_PREFIX);
+}
+
+int sysinfo_correct(struct sysinfo *info, const char *assignment)
+{
+    const char *equals = strchr(assignment, '=');
+    char typed[KEY_SIZE];
+    char key[KEY_SIZE];
+    struct suggestion suggestion = {.typed = key};
+    double value;
+
+    if (!equals)
+        return fail(EINVAL, "--set takes KEY=VALUE, such as num_xcd=8, not '%s'", assignment);
+    snprintf(typed, sizeof(typed), "%.*s", (int)(equals - assignment), assignment);
+    to_key(trim(typed), key);
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++) {
+        if (strcmp(keys[i].key, key) != 0) {
+            suggestion_offer(&suggestion, keys[i].key);
+            continue;
+        }
+        if (i >= FIRST_FIGURE && (!parse_decimal(equals + 1, &value) || value <= 0))
+            return fail(EINVAL, "--set %s: '%s' is not a number above 0", key, equals + 1);
+        set_text(info, key, equals + 1);
+        return 0;
+    }
+    if (suggestion.best)
+        return fail(EINVAL, "--set: there is no figure '%s'. Did you mean %s?", key,
+                    suggestion.best);
+    return fail(EINVAL, "--set: there is no figure '%s'; `--metrics 1` lists them", key);
+}
+
+static void supply(struct sysinfo *info, const char *key, double value)
+{
+    if (isnan(sysinfo_number(info, key)) && !isnan(value))
+        set_number(info, key, value);
+}
+
+void sysinfo_complete(struct sysinfo *info)
+{
+    char arch[KEY_SIZE];
+
+    to_key(sysinfo_text(info, "gpu_arch"), arch);
+    arch[strcspn(arch, ":")] = '\0'; /* gfx90a:sramecc+ */
+    set_text(info, "gpu_arch", arch);
+
+    bool has_xcds = starts_with(arch, "gfx94") || starts_with(arch, "gfx95");
+
+    supply(info, "lds_banks_per_cu", 32);
+    supply(info, "pipes_per_gpu", 4);
+    supply(info, "num_xcd", has_xcds ? NAN : 1);
+    supply(info, "total_l2_chan",
+           has_xcds ? L2_CHANNELS_PER_XCD * sysinfo_number(info, "num_xcd") : NAN);
+    supply(info, "hbm_bw",
+           HBM_BYTES_PER_CLOCK * sysinfo_number(info, "max_mclk") *
+               sysinfo_number(info, "num_hbm_channels") / 1000);
+}
+
+void sysinfo_free(struct sysinfo *info)
+{
+    interner_free(&info->keys);
+    strings_free(&info->values);
+}

@@ -1,0 +1,295 @@
+/* Finding a workload's files. */
+#include <dirent.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "kernels/workload/parts.h"
+
+#define DEEPEST_FOLDER 4
+
+static const char *const levels[] = {"SQ_LEVEL_WAVES",     "SQ_IFETCH_LEVEL",
+                                     "SQ_INST_LEVEL_LDS",  "SQ_INST_LEVEL_SMEM",
+                                     "SQ_INST_LEVEL_VMEM", "SQC_DCACHE_INFLIGHT_LEVEL"};
+
+struct search {
+    struct workload *workload;
+    const char *root;
+    const char *nodes;
+    struct strings wide;   /* each pmc_perf.csv */
+    struct strings passes; /* rocprofv3's counter files */
+    struct strings traces;
+    struct strings agents;
+};
+
+static const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+static bool ends_like(const char *name, const char *suffix)
+{
+    return strlen(name) >= strlen(suffix) &&
+           strcasecmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void list_folder(const char *folder, struct strings *paths)
+{
+    struct dirent **entries;
+    int count = scandir(*folder ? folder : ".", &entries, NULL, versionsort);
+
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.')
+            strings_add(paths, "%s%s%s", folder, !*folder || ends_with(folder, "/") ? "" : "/",
+                        entries[i]->d_name);
+        free(entries[i]);
+    }
+    if (count >= 0)
+        free(entries);
+}
+
+static const char *find_named(const struct strings *paths, const char *stem)
+{
+    for (size_t i = 0; i < paths->count; i++) {
+        const char *name = file_name(paths->items[i]);
+
+        if (strncasecmp(name, stem, strlen(stem)) == 0 &&
+            strcasecmp(name + strlen(stem), ".csv") == 0)
+            return paths->items[i];
+    }
+    return NULL;
+}
+
+/* A node is named by any folder on the way to its files. */
+static bool is_chosen(const struct search *search, const char *path)
+{
+    const char *list = search->nodes;
+    char node[256];
+
+    while (next_item(&list, node, sizeof(node))) {
+        for (const char *rest = path + strlen(search->root); *rest; rest += strcspn(rest, "/")) {
+            rest += strspn(rest, "/");
+            if (scan_prefix(&rest, node) && *rest == '/')
+                return true;
+        }
+    }
+    return !*search->nodes;
+}
+
+static void note_file(struct search *search, struct strings *list, const char *path)
+{
+    const char *start = path + strlen(search->root) + strspn(path + strlen(search->root), "/");
+    struct strings *nodes = &search->workload->nodes;
+
+    if (file_name(path) > start) {
+        char *node = must(strndup(start, (size_t)(file_name(path) - 1 - start)));
+
+        if (!strings_contain(nodes, node))
+            strings_add(nodes, "%s", node);
+        free(node);
+    }
+    if (is_chosen(search, path))
+        strings_add(list, "%s", path);
+}
+
+/* What lies beside or below a pmc_perf.csv is its raw material, or a copy. */
+static void search_folder(struct search *search, const char *folder, int depth)
+{
+    struct strings paths = {0};
+
+    list_folder(folder, &paths);
+
+    const char *wide = find_named(&paths, "pmc_perf");
+
+    if (wide)
+        note_file(search, &search->wide, wide);
+    for (size_t i = 0; !wide && i < paths.count; i++) {
+        const char *path = paths.items[i];
+
+        if (ends_like(path, "counter_collection.csv"))
+            note_file(search, &search->passes, path);
+        else if (ends_like(path, "kernel_trace.csv"))
+            note_file(search, &search->traces, path);
+        else if (ends_like(path, "agent_info.csv"))
+            strings_add(&search->agents, "%s", path);
+        else if (depth < DEEPEST_FOLDER && is_folder(path))
+            search_folder(search, path, depth + 1);
+    }
+    strings_free(&paths);
+}
+
+static void list_neighbours(const char *path, struct strings *paths)
+{
+    char *folder = must(strndup(path, (size_t)(file_name(path) - path)));
+
+    list_folder(folder, paths);
+    free(folder);
+}
+
+/* The first node's system stands for all, so nodes with another chip cannot be merged. */
+static int read_system(struct workload *workload, const struct strings *files, const char *agents)
+{
+    struct sysinfo other = {0};
+    bool is_first = workload->sysinfo.values.count == 0;
+    struct sysinfo *info = is_first ? &workload->sysinfo : &other;
+    const char *sysinfo = find_named(files, "sysinfo");
+    const char *roofline = find_named(files, "roofline");
+    int result = sysinfo  ? sysinfo_read(info, sysinfo)
+                 : agents ? sysinfo_read_agents(info, agents)
+                          : 0;
+    const char *arch = sysinfo_text(&workload->sysinfo, "gpu_arch");
+
+    if (result == 0 && is_first && roofline && sysinfo_read_roofline(info, roofline) < 0)
+        strings_add(&workload->warnings, "%s. Ceilings are theoretical.", last_error());
+    if (result == 0 && sysinfo && strcasecmp(sysinfo_text(info, "gpu_arch"), arch) != 0)
+        result = fail(EINVAL, "%s is of %s, but other folders are of %s: choose some with --node",
+                      sysinfo, sysinfo_text(info, "gpu_arch"), arch);
+    sysinfo_free(&other);
+    return result;
+}
+
+static const char *find_agents(const struct strings *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        if (ends_like(files->items[i], "agent_info.csv"))
+            return files->items[i];
+    }
+    return NULL;
+}
+
+static int add_file(struct workload *workload, const char *path)
+{
+    struct part *part = PUSH(workload->parts, workload->part_count);
+    struct strings files = {0};
+    struct csv_reader reader;
+    struct layout layout;
+    int result = layout_open(&layout, &reader, path, workload, NULL);
+    bool is_wide = layout.roles[ROLE_COUNTER_NAME] < 0 && layout.sizes[0][0] < 0;
+
+    layout_close(&layout, &reader);
+    list_neighbours(path, &files);
+    if (is_wide)
+        part->wide_path = must(strdup(path));
+    else if (result == 0)
+        result = store_load(&part->store, workload, path, NULL, 0);
+    for (size_t i = 0; is_wide && result == 0 && i < ARRAY_LENGTH(levels); i++) {
+        const char *level = find_named(&files, levels[i]);
+
+        store_rewind(&part->store);
+        if (level)
+            result = store_load(&part->store, workload, level, levels[i], (int)i);
+    }
+    if (result == 0)
+        result = read_system(workload, &files, find_agents(&files));
+    strings_free(&files);
+    return result;
+}
+
+/* The counter on a file's first row tells its pass: files of one pass are different processes. */
+static int pass_of(struct workload *workload, const char *path)
+{
+    struct csv_reader reader;
+    struct layout layout;
+    int pass = NOT_FOUND;
+
+    if (layout_open(&layout, &reader, path, workload, NULL) == 0 &&
+        layout.roles[ROLE_COUNTER_NAME] >= 0 && csv_next(&reader) > 0)
+        pass = workload_add_counter(
+            workload, csv_cell(&reader, (size_t)layout.roles[ROLE_COUNTER_NAME], NULL), NULL);
+    layout_close(&layout, &reader);
+    return pass;
+}
+
+static int add_raw_files(struct workload *workload, const struct strings *paths,
+                         const struct strings *agents)
+{
+    struct store *store = &PUSH(workload->parts, workload->part_count)->store;
+    int *passes = NEW_ARRAY(int, paths->count);
+    bool *is_loaded = NEW_ARRAY(bool, paths->count);
+    struct strings files = {0};
+    int result = 0;
+
+    for (size_t i = 0; i < paths->count; i++)
+        passes[i] = pass_of(workload, paths->items[i]);
+    for (size_t first = 0; first < paths->count; first++) {
+        store_rewind(store);
+        for (size_t i = first; result == 0 && i < paths->count; i++) {
+            if (!is_loaded[i] && passes[i] == passes[first])
+                result = store_load(store, workload, paths->items[i], NULL, (int)first);
+            is_loaded[i] |= passes[i] == passes[first];
+        }
+    }
+    list_neighbours(paths->items[0], &files);
+    if (result == 0)
+        result = read_system(workload, &files, agents->count ? agents->items[0] : NULL);
+    strings_free(&files);
+    free(passes);
+    free(is_loaded);
+    return result;
+}
+
+static int add_found(struct search *search)
+{
+    struct workload *workload = search->workload;
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < search->wide.count; i++)
+        result = add_file(workload, search->wide.items[i]);
+    if (search->wide.count > 0)
+        return result;
+    if (search->passes.count > 0 || search->traces.count > 0)
+        return add_raw_files(workload, search->passes.count ? &search->passes : &search->traces,
+                             &search->agents);
+    if (*search->nodes)
+        return fail(ENOENT, "%s has no subfolder '%s' with a profile in it", search->root,
+                    search->nodes);
+    return fail(
+        ENOENT,
+        "there is no profile in %s: no pmc_perf.csv, *counter_collection.csv or *kernel_trace.csv",
+        search->root);
+}
+
+int workload_open(struct workload *workload, const char *path, const char *nodes)
+{
+    struct search search = {workload, path, nodes};
+
+    intern(&workload->counters, "DURATION", strlen("DURATION"));
+    intern(&workload->counters, "DISPATCHES", strlen("DISPATCHES"));
+    if (!is_folder(path))
+        return add_file(workload, path);
+    search_folder(&search, path, 0);
+
+    int result = add_found(&search);
+
+    strings_free(&search.wide);
+    strings_free(&search.passes);
+    strings_free(&search.traces);
+    strings_free(&search.agents);
+    return result;
+}
+
+void workload_close(struct workload *workload)
+{
+    for (size_t i = 0; i < workload->part_count; i++) {
+        free(workload->parts[i].wide_path);
+        store_free(&workload->parts[i].store);
+    }
+    free(workload->parts);
+    sysinfo_free(&workload->sysinfo);
+    interner_free(&workload->counters);
+    interner_free(&workload->kernels);
+    strings_free(&workload->nodes);
+    strings_free(&workload->warnings);
+}

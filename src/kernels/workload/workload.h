@@ -1,0 +1,61 @@
+/* A profile of GPU kernels, in any of the layouts that AMD's tools leave. It is only ever read. */
+#ifndef GPUWATT_KERNELS_WORKLOAD_WORKLOAD_H
+#define GPUWATT_KERNELS_WORKLOAD_WORKLOAD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/interner.h"
+#include "kernels/workload/sysinfo.h"
+
+/* Every workload has these counters. Others are in capitals, as TCC_HIT_SUM and TCC_HIT[3]. */
+enum {
+    COUNTER_DURATION,
+    COUNTER_DISPATCHES
+};
+#define MOST_CHANNELS 1024
+
+struct dispatch {
+    int64_t id;
+    int64_t gpu;
+    int kernel; /* among the workload's kernel names */
+    double duration_ns;
+};
+
+struct part;
+
+/* Zeroed, it is closed. */
+struct workload {
+    struct sysinfo sysinfo;
+    struct interner counters;
+    struct interner kernels; /* whole only after a scan */
+    int channel_count;
+    struct strings nodes; /* the subfolders that were found */
+    struct strings warnings;
+    struct part *parts;
+    size_t part_count;
+    bool has_rounded_times;
+
+    /* If set, it is told now and then how many of the files' bytes a scan has read. */
+    void (*progress)(uint64_t bytes);
+};
+
+/* `nodes` is a comma-separated list of subfolders, or empty for all. Close it in any case. */
+int workload_open(struct workload *workload, const char *path, const char *nodes);
+void workload_close(struct workload *workload);
+
+/* NOT_FOUND if it was not collected. Letter case does not matter. */
+int workload_counter(const struct workload *workload, const char *name);
+
+/* values[places[c]] holds counter c, or NaN. A place is negative for a counter that is not wanted.
+ */
+struct scan {
+    const int *places;
+    size_t place_count;
+    void (*visit)(void *context, const struct dispatch *dispatch, const double *values);
+    void *context;
+};
+
+int workload_scan(struct workload *workload, const struct scan *scan);
+
+#endif

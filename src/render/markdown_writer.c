@@ -1,0 +1,70 @@
+/* A document as GitHub's Markdown. */
+#include <string.h>
+
+#include "base/text.h"
+#include "render/document.h"
+
+/* Whatever Markdown or HTML would act on is escaped. An underscore within a word means nothing. */
+static void put_escaped(struct buffer *out, const char *text)
+{
+    struct buffer safe = {0};
+
+    text_put_safe(&safe, text);
+    for (size_t i = 0; i < safe.length; i++) {
+        bool is_inner_underscore = safe.data[i] == '_' && i > 0 &&
+                                   !strchr(" _", safe.data[i - 1]) &&
+                                   !strchr(" _", safe.data[i + 1]);
+
+        if (strchr("\\`*_[]<>|&~$#!", safe.data[i]) && !is_inner_underscore)
+            buffer_put_char(out, '\\');
+        buffer_put_char(out, safe.data[i]);
+    }
+    buffer_free(&safe);
+}
+
+static void write_table(struct buffer *out, const struct block *table)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        buffer_put(out, "| ");
+        put_escaped(out, table->columns[i].title);
+        buffer_put(out, " ");
+    }
+    buffer_put(out, "|\n");
+    for (size_t i = 0; i < table->column_count; i++)
+        buffer_put(out, table->columns[i].flags & COLUMN_RIGHT ? "|--:" : "|---");
+    for (size_t i = 0; i < table->texts.count; i++) {
+        buffer_put(out, i % table->column_count == 0 ? "|\n| " : "| ");
+        put_escaped(out, table->texts.items[i]);
+        buffer_put(out, " ");
+    }
+    buffer_put(out, "|\n");
+}
+
+void document_write_markdown(const struct document *document, struct buffer *out)
+{
+    static const char *const leads[] = {[BLOCK_HEADING] = "### ",
+                                        [BLOCK_PARAGRAPH] = "",
+                                        [BLOCK_WARNING] = "> warning: ",
+                                        [BLOCK_DETAIL] = "- "};
+    enum block_kind previous = BLOCK_GAP;
+
+    for (size_t i = 0; !document->failed && i < document->count; i++) {
+        const struct block *block = &document->blocks[i];
+        bool goes_on =
+            block->kind == previous && (previous == BLOCK_DRAWING || previous == BLOCK_DETAIL);
+
+        if (block->kind == BLOCK_GAP)
+            continue;
+        if (previous != BLOCK_GAP && !goes_on)
+            buffer_put(out, "\n");
+        previous = block->kind;
+        if (block->kind == BLOCK_TABLE) {
+            write_table(out, block);
+            continue;
+        }
+        buffer_put(out, block->kind == BLOCK_DRAWING ? "    " : leads[block->kind]);
+        (block->kind == BLOCK_DRAWING ? text_put_safe : put_escaped)(out, block->texts.items[0]);
+        buffer_put(out, "\n");
+    }
+    out->failed |= document->failed;
+}

@@ -1,0 +1,180 @@
+#include "views/analysis/cells.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "render/units.h"
+
+struct walk {
+    struct analysis *analysis;
+    cell_visitor *visit;
+    void *context;
+};
+
+const struct statistic_column *columns_of(enum table_style style)
+{
+    static const struct statistic_column ranges[] = {
+        {"overall", STAT_OVERALL}, {"avg", STAT_AVG}, {"min", STAT_MIN}, {"max", STAT_MAX}, {NULL}};
+    static const struct statistic_column peaks[] = {{"overall", STAT_OVERALL},
+                                                    {"overall_pct_of_peak", STAT_OVERALL_OF_PEAK},
+                                                    {"avg", STAT_AVG},
+                                                    {"peak", STAT_PEAK},
+                                                    {"pct_of_peak", STAT_OF_PEAK},
+                                                    {NULL}};
+    static const struct statistic_column values[] = {
+        {"overall", STAT_OVERALL}, {"avg", STAT_AVG}, {"value", STAT_AVG}, {NULL}};
+    static const struct statistic_column quartiles[] = {
+        {"overall", STAT_OVERALL}, {"min", STAT_MIN}, {"q1", STAT_Q1}, {"median", STAT_MEDIAN},
+        {"q3", STAT_Q3},           {"max", STAT_MAX}, {NULL}};
+    static const struct statistic_column spread[] = {{"overall", STAT_OVERALL},   {"avg", STAT_AVG},
+                                                     {"std_dev", STAT_DEVIATION}, {"min", STAT_MIN},
+                                                     {"max", STAT_MAX},           {NULL}};
+    static const struct statistic_column *const by_style[] = {[STYLE_RANGES] = ranges,
+                                                              [STYLE_PEAKS] = peaks,
+                                                              [STYLE_VALUES] = values,
+                                                              [STYLE_CHART] = values,
+                                                              [STYLE_SPREAD] = spread,
+                                                              [STYLE_QUARTILES] = quartiles,
+                                                              [STYLE_CHANNEL_QUARTILES] =
+                                                                  quartiles};
+
+    return style == STYLE_KERNELS || style == STYLE_CHANNELS ? ranges : by_style[style];
+}
+
+const struct result *table_end(const struct analysis *analysis, const struct result *first)
+{
+    const struct result *end = first;
+
+    while (end < analysis->results + analysis->result_count && end->table == first->table)
+        end++;
+    return end;
+}
+
+static void visit_kernel(const struct walk *walk, size_t rank)
+{
+    const struct group *kernel = &walk->analysis->kernels[rank];
+    struct shown id = show("0.1.%zu", rank);
+    struct verdict verdict;
+    const struct cell cells[] = {
+        {.column = "count", "", (double)kernel->count},
+        {.column = "sum", "ns", kernel->total_ns},
+        {.column = "mean", "ns", kernel->total_ns / (double)kernel->count},
+        {.column = "median", "ns", kernel->median_ns},
+        {.column = "pct", "%", 100 * kernel->total_ns / walk->analysis->total_ns},
+        {.column = "limit",
+         "",
+         NAN,
+         judge_kernel(walk->analysis, kernel, &verdict, 1) ? verdict.limit->title : NULL},
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(cells); i++) {
+        struct cell cell = cells[i];
+
+        cell.id = id.text;
+        cell.name = "kernel.time";
+        cell.metric = kernel->name;
+        walk->visit(&cell, walk->context);
+    }
+}
+
+static void visit_dispatch(const struct walk *walk, size_t index)
+{
+    const struct dispatch *dispatch = &walk->analysis->dispatches[index];
+    const char *name = walk->analysis->workload.kernels.names.items[dispatch->kernel];
+    struct shown id = show("0.2.%zu", index);
+
+    walk->visit(&(struct cell){id.text, "dispatch", name, "dispatch_id", "", (double)dispatch->id},
+                walk->context);
+    walk->visit(&(struct cell){id.text, "dispatch", name, "gpu_id", "", (double)dispatch->gpu},
+                walk->context);
+    walk->visit(&(struct cell){id.text, "dispatch", name, "duration", "ns", dispatch->duration_ns},
+                walk->context);
+}
+
+static void visit_system(const struct walk *walk)
+{
+    const struct sysinfo *info = &walk->analysis->workload.sysinfo;
+
+    for (size_t i = 0; i < info->values.count; i++) {
+        const char *key = info->keys.names.items[i];
+        double number = is_sysinfo_figure(key) ? sysinfo_number(info, key) : NAN;
+        struct shown id = show("1.1.%zu", i);
+
+        if (!starts_with(key, MEASURED_PREFIX))
+            walk->visit(&(struct cell){id.text, key, key, "value", "", number,
+                                       isnan(number) ? info->values.items[i] : NULL},
+                        walk->context);
+    }
+}
+
+static void visit_kernel_table(const struct walk *walk, const struct result *first,
+                               const struct result *end)
+{
+    for (size_t rank = 0; rank < walk->analysis->kernel_count; rank++) {
+        const struct group *kernel = &walk->analysis->kernels[rank];
+        struct shown id = show("%s.%zu", first->table->id, rank);
+
+        for (const struct result *result = first; result < end; result++) {
+            struct buffer unit = {0};
+            double value = analysis_value(walk->analysis, kernel, result->value);
+            const char *note =
+                result->value.step >= 0 && isnan(value) ? "its divisor is 0" : result->value.note;
+
+            put_unit(walk->analysis, result->term, &unit);
+            walk->visit(&(struct cell){id.text, result->term->name, kernel->name,
+                                       result->entry->label, buffer_text(&unit), value, NULL, note},
+                        walk->context);
+            buffer_free(&unit);
+        }
+    }
+}
+
+static void visit_result(const struct walk *walk, const struct result *result)
+{
+    enum table_style style = result->table->style;
+    bool is_channel = style == STYLE_CHANNELS || style == STYLE_CHANNEL_QUARTILES;
+    struct shown id = show("%s.%d", result->table->id, result->row);
+    struct shown channel = show("%d", result->row);
+    struct buffer unit = {0};
+    struct cell cell = {id.text, result->term->name,
+                        is_channel ? channel.text : result->term->meaning, .note = result->note};
+
+    put_unit(walk->analysis, result->term, &unit);
+    for (const struct statistic_column *column = columns_of(style); column->name; column++) {
+        bool is_share =
+            column->statistic == STAT_OF_PEAK || column->statistic == STAT_OVERALL_OF_PEAK;
+
+        cell.column = style == STYLE_CHANNELS ? result->entry->label : column->name;
+        cell.unit = is_share ? "%" : buffer_text(&unit);
+        cell.value = result->statistics[column->statistic];
+        if (style != STYLE_CHANNELS || column->statistic == STAT_AVG)
+            walk->visit(&cell, walk->context);
+    }
+    buffer_free(&unit);
+}
+
+void visit_cells(struct analysis *analysis, cell_visitor *visit, void *context)
+{
+    const struct walk walk = {analysis, visit, context};
+    /* There can be millions of dispatches, so they are listed only on request. */
+    bool lists_dispatches = *analysis->request->metrics && analysis_wants(analysis, "0.2");
+
+    for (size_t i = 0; analysis_wants(analysis, "0.1") && i < analysis->kernel_count; i++)
+        visit_kernel(&walk, i);
+    for (size_t i = 0; lists_dispatches && i < analysis->dispatch_count; i++)
+        visit_dispatch(&walk, i);
+    if (analysis_wants(analysis, "1.1"))
+        visit_system(&walk);
+    for (const struct result *result = analysis->results;
+         result < analysis->results + analysis->result_count;) {
+        const struct result *end = table_end(analysis, result);
+
+        if (result->table->style == STYLE_KERNELS)
+            visit_kernel_table(&walk, result, end);
+        for (; result < end; result++) {
+            if (result->table->style != STYLE_KERNELS)
+                visit_result(&walk, result);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+/* Analyses for programs: every cell, unrounded. */
+#include <math.h>
+#include <string.h>
+
+#include "base/must.h"
+#include "base/parse.h"
+#include "kernels/kernel_names.h"
+#include "render/csv.h"
+#include "views/analysis/cells.h"
+#include "views/analysis/views.h"
+#include "views/device_json.h"
+
+struct writer {
+    struct csv csv;
+    struct json *json;
+    const char *path; /* NULL unless there are several */
+    bool is_baseline;
+    struct interner keys; /* of the baseline's cells */
+    double *values;
+    size_t value_count;
+};
+
+double percent_change(double baseline, double value)
+{
+    return baseline == 0 ? NAN : 100 * (value - baseline) / fabs(baseline);
+}
+
+/* Ids shift between chips, and ranks between runs: cells pair by name, and kernels by theirs. */
+static double change_from_baseline(struct writer *writer, const struct cell *cell)
+{
+    bool is_of_kernel = starts_with(cell->id, "0.1.") || starts_with(cell->id, "4.ai.");
+    struct buffer key = {0};
+
+    if (!writer->path || starts_with(cell->id, "0.2."))
+        return NAN;
+    buffer_printf(&key, "%s %s ", cell->name, cell->column);
+    if (is_of_kernel)
+        put_readable_name(&key, cell->metric);
+    else if (is_digit(*cell->metric))
+        buffer_put(&key, cell->metric);
+
+    int index = writer->is_baseline ? intern(&writer->keys, key.data, key.length)
+                                    : interner_find(&writer->keys, buffer_text(&key));
+
+    buffer_free(&key);
+    if (writer->is_baseline && (size_t)index == writer->value_count)
+        *PUSH(writer->values, writer->value_count) = cell->value;
+    return writer->is_baseline || index < 0 ? NAN
+                                            : percent_change(writer->values[index], cell->value);
+}
+
+static void put_csv_row(const struct cell *cell, void *context)
+{
+    struct writer *writer = context;
+    const char *const texts[] = {cell->id, cell->name, cell->metric, cell->column, cell->unit};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(texts); i++)
+        csv_text(&writer->csv, texts[i]);
+    if (cell->text)
+        csv_text(&writer->csv, cell->text);
+    else
+        csv_number(&writer->csv, cell->value);
+    csv_text(&writer->csv, cell->note);
+    if (writer->path) {
+        csv_text(&writer->csv, writer->path);
+        csv_number(&writer->csv, change_from_baseline(writer, cell));
+    }
+    csv_end_row(&writer->csv);
+}
+
+static void release(struct writer *writer)
+{
+    interner_free(&writer->keys);
+    free(writer->values);
+}
+
+void analyses_csv(struct analysis *analyses, size_t count, struct buffer *out)
+{
+    struct writer writer = {.csv.out = out};
+
+    buffer_printf(out, "id,name,metric,column,unit,value,note%s\n",
+                  count > 1 ? ",path,change_pct" : "");
+    for (size_t i = 0; i < count; i++) {
+        writer.path = count > 1 ? analyses[i].path : NULL;
+        writer.is_baseline = i == 0;
+        visit_cells(&analyses[i], put_csv_row, &writer);
+    }
+    release(&writer);
+}
+
+static void put_object(const struct cell *cell, void *context)
+{
+    struct writer *writer = context;
+    struct json *json = writer->json;
+
+    json_begin_object(json, NULL);
+    json_string(json, "id", cell->id);
+    json_string(json, "name", cell->name);
+    json_string(json, "metric", cell->metric);
+    json_string(json, "column", cell->column);
+    json_string(json, "unit", cell->unit);
+    json_number(json, "value", cell->value);
+    if (cell->text)
+        json_string(json, "text", cell->text);
+    json_string(json, "note", cell->note);
+    if (writer->path)
+        json_number(json, "change_pct", change_from_baseline(writer, cell));
+    json_end_object(json);
+}
+
+static void put_kernel(struct analysis *analysis, const struct group *kernel, struct json *json)
+{
+    struct verdict verdicts[4];
+    size_t count = judge_kernel(analysis, kernel, verdicts, ARRAY_LENGTH(verdicts));
+
+    json_begin_object(json, NULL);
+    json_string(json, "name", kernel->name);
+    json_integer(json, "count", (int64_t)kernel->count);
+    json_number(json, "total_ns", kernel->total_ns);
+    json_begin_array(json, "limits");
+    for (size_t i = 0; i < count; i++) {
+        json_begin_object(json, NULL);
+        json_string(json, "limit", verdicts[i].limit->title);
+        json_number(json, "score", verdicts[i].score);
+        json_string(json, "advice", verdicts[i].limit->advice);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+void analyses_json(struct analysis *analyses, size_t count, struct json *json)
+{
+    struct writer writer = {.json = json};
+
+    json_begin_object(json, NULL);
+    json_integer(json, "schema", JSON_SCHEMA);
+    json_string(json, "normalization", analyses->request->normalisation);
+    json_begin_array(json, "workloads");
+    for (struct analysis *analysis = analyses; analysis < analyses + count; analysis++) {
+        writer.path = count > 1 ? analysis->path : NULL;
+        writer.is_baseline = analysis == analyses;
+        json_begin_object(json, NULL);
+        json_string(json, "path", analysis->path);
+        json_string(json, "arch", sysinfo_text(&analysis->workload.sysinfo, "gpu_arch"));
+        json_integer(json, "dispatches", (int64_t)analysis->dispatch_count);
+        json_strings(json, "nodes", &analysis->workload.nodes);
+        json_strings(json, "warnings", &analysis->warnings);
+        json_begin_array(json, "kernels");
+        for (size_t i = 0; i < analysis->kernel_count; i++)
+            put_kernel(analysis, &analysis->kernels[i], json);
+        json_end_array(json);
+        json_begin_array(json, "results");
+        visit_cells(analysis, put_object, &writer);
+        json_end_array(json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    release(&writer);
+}

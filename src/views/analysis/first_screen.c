@@ -1,0 +1,170 @@
+/* The top kernels, and what limits each. */
+#include <math.h>
+#include <string.h>
+
+#include "kernels/kernel_names.h"
+#include "views/analysis/views.h"
+
+#define MOST_EXPLAINED_KERNELS 3
+#define LEAST_EXPLAINED_SHARE 0.02
+
+struct shown show_value(const struct look *look, double value)
+{
+    if (!isfinite(value))
+        return show("-");
+    return fabs(value) >= 1e10 ? show("%.*e", look->decimals, value)
+                               : show("%.*f", look->decimals, value);
+}
+
+struct shown show_time(const struct look *look, double time_ns)
+{
+    static const char *const units[] = {"ns", "us", "ms", "s"};
+    size_t unit = 0;
+
+    for (; unit + 1 < ARRAY_LENGTH(units) &&
+           (look->time_unit ? strcmp(look->time_unit, units[unit]) != 0 : time_ns >= 1000);
+         unit++)
+        time_ns /= 1000;
+    return isnan(time_ns) ? show("-") : show("%s %s", show_value(look, time_ns).text, units[unit]);
+}
+
+void add_name_cell(const struct look *look, const char *kernel, struct document *document)
+{
+    struct buffer name = {0};
+
+    (look->full_names ? put_readable_name : put_short_name)(&name, kernel);
+    document_cell(document, buffer_text(&name));
+    buffer_free(&name);
+}
+
+void add_unit_cell(const struct analysis *analysis, const struct term *term,
+                   struct document *document)
+{
+    struct buffer unit = {0};
+
+    put_unit(analysis, term, &unit);
+    document_cell(document, buffer_text(&unit));
+    buffer_free(&unit);
+}
+
+void add_heading(const struct analysis *analysis, struct document *document)
+{
+    const struct sysinfo *info = &analysis->workload.sysinfo;
+    const char *name = sysinfo_text(info, "workload_name");
+    const char *arch = sysinfo_text(info, "gpu_arch");
+    size_t nodes = *analysis->request->nodes ? 0 : analysis->workload.nodes.count;
+
+    document_add(document, BLOCK_HEADING, "%s: %zu dispatch%s of %zu kernel%s on %s%s",
+                 *name ? name : analysis->path, analysis->dispatch_count,
+                 analysis->dispatch_count == 1 ? "" : "es", analysis->kernel_count,
+                 analysis->kernel_count == 1 ? "" : "s", *arch ? arch : "an unknown chip",
+                 nodes > 1 ? show(", from %zu folders", nodes).text : "");
+    document_gap(document);
+}
+
+void add_kernel_table(struct analysis *analysis, const struct look *look, struct document *document)
+{
+    const struct column columns[] = {
+        {"#", COLUMN_RIGHT},
+        {"kernel", look->full_names ? 0 : COLUMN_SHRINKS},
+        {"calls", COLUMN_RIGHT},
+        {"total", COLUMN_RIGHT},
+        {"median", COLUMN_RIGHT | COLUMN_YIELDS},
+        {"share", COLUMN_RIGHT},
+        {"limited by", COLUMN_OPTIONAL},
+    };
+
+    document_table(document, columns, ARRAY_LENGTH(columns));
+    for (size_t rank = 0; rank < MIN(analysis->kernel_count, look->top); rank++) {
+        const struct group *kernel = &analysis->kernels[rank];
+        struct verdict verdict;
+
+        document_cell(document, show("%zu", rank).text);
+        add_name_cell(look, kernel->name, document);
+        document_cell(document, show("%zu", kernel->count).text);
+        document_cell(document, show_time(look, kernel->total_ns).text);
+        document_cell(document, show_time(look, kernel->median_ns).text);
+        document_cell(document, analysis->total_ns > 0
+                                    ? show_percent(100 * kernel->total_ns / analysis->total_ns).text
+                                    : "-");
+        document_cell(document,
+                      judge_kernel(analysis, kernel, &verdict, 1) ? verdict.limit->title : "");
+    }
+    if (analysis->kernel_count > look->top)
+        document_add(document, BLOCK_PARAGRAPH, "and %zu more; --list-kernels shows all.",
+                     analysis->kernel_count - look->top);
+}
+
+static void add_evidence(struct analysis *analysis, const struct group *kernel,
+                         const struct limit *limit, struct document *document)
+{
+    struct buffer figures = {0};
+
+    for (size_t i = 0; i < limit->shown.count; i++) {
+        const struct term *term = catalog_term(&analysis->catalog, limit->shown.items[i].name);
+        double value = analysis_value(analysis, kernel, analysis_term(analysis, term));
+
+        if (isnan(value))
+            continue;
+        buffer_join(&figures, ", ", term->name);
+        buffer_printf(&figures, " %s ", show_rounded(value).text);
+        put_unit(analysis, term, &figures);
+    }
+    document_add(document, BLOCK_DETAIL, "%s", buffer_text(&figures));
+    document_add(document, BLOCK_DETAIL, "%s", limit->advice);
+    buffer_free(&figures);
+}
+
+static size_t count_blind_rules(const struct analysis *analysis, const char **first_note)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < analysis->catalog.limit_count; i++) {
+        if (analysis->scores[i].step < 0 && count++ == 0)
+            *first_note = analysis->scores[i].note;
+    }
+    return count;
+}
+
+static void explain_kernel(struct analysis *analysis, size_t rank, struct document *document)
+{
+    const struct group *kernel = &analysis->kernels[rank];
+    struct verdict verdicts[2];
+    size_t count = judge_kernel(analysis, kernel, verdicts, ARRAY_LENGTH(verdicts));
+    struct buffer name = {0};
+
+    put_short_name(&name, kernel->name);
+    document_gap(document);
+    if (count == 0) {
+        document_add(document, BLOCK_HEADING, "%zu %.40s: no clear limit", rank,
+                     buffer_text(&name));
+    } else {
+        document_add(document, BLOCK_HEADING, "%zu %.40s: %s%s%s", rank, buffer_text(&name),
+                     verdicts[0].limit->title, count > 1 ? ", then " : "",
+                     count > 1 ? verdicts[1].limit->title : "");
+        add_evidence(analysis, kernel, verdicts[0].limit, document);
+    }
+    buffer_free(&name);
+}
+
+void first_screen(struct analysis *analysis, const struct look *look, struct document *document)
+{
+    const char *note = NULL;
+    size_t blind = count_blind_rules(analysis, &note);
+
+    add_heading(analysis, document);
+    add_kernel_table(analysis, look, document);
+    if (!analysis->catalog.knows_chip)
+        return;
+    for (size_t rank = 0; rank < MIN(analysis->kernel_count, MOST_EXPLAINED_KERNELS); rank++) {
+        if (rank == 0 ||
+            analysis->kernels[rank].total_ns >= LEAST_EXPLAINED_SHARE * analysis->total_ns)
+            explain_kernel(analysis, rank, document);
+    }
+    document_gap(document);
+    if (blind > 0)
+        document_add(document, BLOCK_PARAGRAPH, "%zu of %zu limits could not be checked (%s).",
+                     blind, analysis->catalog.limit_count, note);
+    document_add(document, BLOCK_PARAGRAPH,
+                 "More: --kernel-rank N, --all, --metrics 2, --explain NAME.");
+}

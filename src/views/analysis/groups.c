@@ -1,0 +1,157 @@
+/* --by kernel and --by dispatch: a row for each, with a column for each metric. */
+#include <string.h>
+
+#include "base/must.h"
+#include "render/csv.h"
+#include "views/analysis/views.h"
+#include "views/device_json.h"
+
+#define LEADING_COLUMNS 3
+/* A terminal has no room for a whole panel. */
+static const char *const usual_columns[] = {"valu.busy", "l1.hit_rate", "l2.hit_rate"};
+
+static bool is_by_dispatch(const struct analysis *analysis)
+{
+    return analysis->request->grouping == BY_DISPATCH;
+}
+
+static const struct group *group_at(const struct analysis *analysis, size_t index)
+{
+    if (is_by_dispatch(analysis))
+        return index < analysis->dispatch_count ? &analysis->dispatch_groups[index] : NULL;
+    return index < analysis->kernel_count ? &analysis->kernels[index] : NULL;
+}
+
+static struct shown column_name(const struct result *result)
+{
+    enum table_style style = result->table->style;
+    bool is_channel = style == STYLE_CHANNELS || style == STYLE_CHANNEL_QUARTILES;
+
+    return is_channel ? show("%s[%d]", result->term->name, result->row)
+                      : show("%s", result->term->name);
+}
+
+/* A term that is in several of the chosen tables gets one column. */
+static bool is_column(const struct analysis *analysis, const struct result *result)
+{
+    for (const struct result *earlier = analysis->results; earlier < result; earlier++) {
+        if (earlier->term == result->term && earlier->value.step == result->value.step &&
+            strcmp(column_name(earlier).text, column_name(result).text) == 0)
+            return false;
+    }
+    return true;
+}
+
+static bool is_usual(const struct result *result)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(usual_columns); i++) {
+        if (strcmp(result->term->name, usual_columns[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+struct columns {
+    const struct result **results;
+    size_t count;
+};
+
+static struct columns choose_columns(const struct analysis *analysis, bool only_usual)
+{
+    struct columns columns = {0};
+
+    for (const struct result *result = analysis->results;
+         result < analysis->results + analysis->result_count; result++) {
+        if (is_column(analysis, result) && (!only_usual || is_usual(result)))
+            *PUSH(columns.results, columns.count) = result;
+    }
+    return columns;
+}
+
+void groups_document(struct analysis *analysis, const struct look *look, struct document *document)
+{
+    struct columns chosen = choose_columns(analysis, !*analysis->request->metrics);
+    size_t count = MIN(chosen.count, MOST_COLUMNS - LEADING_COLUMNS);
+    struct column columns[MOST_COLUMNS] = {
+        {is_by_dispatch(analysis) ? "dispatch" : "calls", COLUMN_RIGHT},
+        {"kernel", look->full_names ? 0 : COLUMN_SHRINKS},
+        {"time", COLUMN_RIGHT}};
+    struct shown titles[MOST_COLUMNS];
+    const struct group *group;
+
+    for (size_t i = 0; i < count; i++) {
+        titles[i] = column_name(chosen.results[i]);
+        columns[LEADING_COLUMNS + i] = (struct column){titles[i].text, COLUMN_RIGHT};
+    }
+    add_heading(analysis, document);
+    document_table(document, columns, LEADING_COLUMNS + count);
+    for (size_t row = 0; (group = group_at(analysis, row)); row++) {
+        document_cell(document, show_exact(is_by_dispatch(analysis) ? (double)group->first.id
+                                                                    : (double)group->count)
+                                    .text);
+        add_name_cell(look, group->name, document);
+        document_cell(document, show_time(look, group->total_ns).text);
+        for (size_t i = 0; i < count; i++)
+            document_cell(
+                document,
+                show_value(look, analysis_value(analysis, group, chosen.results[i]->value)).text);
+    }
+    if (chosen.count > count)
+        document_add(document, BLOCK_PARAGRAPH, "%zu more metrics are in --format csv.",
+                     chosen.count - count);
+    free(chosen.results);
+}
+
+void groups_csv(struct analysis *analysis, struct buffer *out)
+{
+    struct columns columns = choose_columns(analysis, false);
+    struct csv csv = {.out = out, .has_cells = true};
+    const struct group *group;
+
+    buffer_put(out, is_by_dispatch(analysis) ? "kernel,dispatch_id,gpu_id,duration_ns"
+                                             : "kernel,count,duration_ns");
+    for (size_t i = 0; i < columns.count; i++)
+        csv_text(&csv, column_name(columns.results[i]).text);
+    csv_end_row(&csv);
+    for (size_t row = 0; (group = group_at(analysis, row)); row++) {
+        csv_text(&csv, group->name);
+        csv_number(&csv, is_by_dispatch(analysis) ? (double)group->first.id : (double)group->count);
+        if (is_by_dispatch(analysis))
+            csv_number(&csv, (double)group->first.gpu);
+        csv_number(&csv, group->total_ns);
+        for (size_t i = 0; i < columns.count; i++)
+            csv_number(&csv, analysis_value(analysis, group, columns.results[i]->value));
+        csv_end_row(&csv);
+    }
+    free(columns.results);
+}
+
+void groups_json(struct analysis *analysis, struct json *json)
+{
+    struct columns columns = choose_columns(analysis, false);
+    const struct group *group;
+
+    json_begin_object(json, NULL);
+    json_integer(json, "schema", JSON_SCHEMA);
+    json_string(json, "normalization", analysis->request->normalisation);
+    json_strings(json, "warnings", &analysis->warnings);
+    json_begin_array(json, "rows");
+    for (size_t row = 0; (group = group_at(analysis, row)); row++) {
+        json_begin_object(json, NULL);
+        json_string(json, "kernel", group->name);
+        if (is_by_dispatch(analysis)) {
+            json_integer(json, "dispatch_id", group->first.id);
+            json_integer(json, "gpu_id", group->first.gpu);
+        } else {
+            json_integer(json, "count", (int64_t)group->count);
+        }
+        json_number(json, "duration_ns", group->total_ns);
+        for (size_t i = 0; i < columns.count; i++)
+            json_number(json, column_name(columns.results[i]).text,
+                        analysis_value(analysis, group, columns.results[i]->value));
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+    free(columns.results);
+}
