@@ -1,6 +1,10 @@
-"""run.py BUILD: times each command in turn with its baseline, and prints their ratio."""
+"""run.py BUILD [WORD]: times each command in turn with its baseline, and prints their ratio.
+
+With WORD, only the benchmarks that have it in their names run.
+"""
 
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -80,9 +84,55 @@ def status_among_many_processes(rig: Rig) -> bool:
     return show(title, ours, "`ls /proc/*/fd`", walk, "100 ms", ours < 100)
 
 
+def peak_mebibytes(command: list, env: dict) -> float:
+    """Measured by a small process, since a child starts with its parent's peak."""
+    timed = [BUILD / "bench/peak_memory", *command]
+    done = subprocess.run(timed, env=env, check=True, capture_output=True)
+    return int(done.stderr.split()[-1]) / 1024
+
+
+def analysis_of(rig: Rig, dispatches: int) -> tuple:
+    """The times of `analyze` and of md5sum on a workload of this length, and the peak memory."""
+    folder = rig.folder / str(dispatches)
+    source = SHARED / "corpus/workloads/mi200-vcopy"
+    inflate = [sys.executable, SHARED / "tools/inflate-workload", source, folder, str(dispatches)]
+    subprocess.run(inflate, check=True)
+    command = [GPUWATT, "analyze", folder, "--format", "csv", "--log-level", "error"]
+    md5sum = [shutil.which("md5sum"), *folder.glob("*.csv")]
+    ours, theirs = medians([command, md5sum], rig.env, 5 if dispatches > 10_000 else 31)
+    return ours, theirs, peak_mebibytes(command, rig.env)
+
+
+def analysis_of_every_metric(rig: Rig) -> bool:
+    if not (SHARED / "corpus").exists():
+        print(f"analyze: skipped, since {SHARED} has no workloads")
+        return True
+    results = []
+    ours, md5sum, _ = analysis_of(rig, 3)
+    results.append(show("analyze, 3 dispatches", ours, "md5sum", md5sum, "20 ms", ours < 20))
+    shorter, md5sum, memory = analysis_of(rig, 10_000)
+    title = f"analyze, 10,000 dispatches, in {memory:.0f} MiB"
+    met = shorter <= 2 * md5sum and memory <= 60
+    results.append(show(title, shorter, "md5sum", md5sum, "2 times, 60 MiB", met))
+    ours, _, memory = analysis_of(rig, 100_000)
+    title = f"analyze, 100,000 dispatches, in {memory:.0f} MiB"
+    met = ours <= 11 * shorter and memory <= 250
+    results.append(show(title, ours, "10,000", shorter, "11 times, 250 MiB", met))
+    return all(results)
+
+
+BENCHMARKS = [
+    status_on_a_radeon,
+    status_on_eight_gpus,
+    status_among_many_processes,
+    analysis_of_every_metric,
+]
+
+
 def main() -> None:
     results = []
-    for benchmark in [status_on_a_radeon, status_on_eight_gpus, status_among_many_processes]:
+    word = sys.argv[2] if len(sys.argv) > 2 else ""
+    for benchmark in [each for each in BENCHMARKS if word in each.__name__]:
         with tempfile.TemporaryDirectory() as folder:
             results.append(benchmark(Rig(Path(folder))))
     sys.exit(not all(results))

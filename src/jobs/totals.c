@@ -36,8 +36,8 @@ static bool sees_too_little(const struct host_account *host, const struct device
     const struct energy_track *track =
         meter->energy.method == BY_INTEGRAL ? &meter->account.power : &meter->account.counter;
 
-    return (double)meter->energy.covered_ns <
-               LEAST_METER_SHARE * (double)host->duration_ns - (host->has_ending ? 0 : SECOND) ||
+    return (double)meter->energy.covered_ns < LEAST_METER_SHARE * (double)host->duration_ns -
+                                                  (host->has_ending ? 0 : (double)SECOND) ||
            track->sensor->update_ns > MAX(host->duration_ns, SECOND);
 }
 

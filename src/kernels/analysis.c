@@ -8,6 +8,7 @@
 #include "base/parse.h"
 
 #define LEAST_SCORE 50
+#define IMPOSSIBLE_SCORE 135
 
 static int apply_corrections(struct analysis *analysis)
 {
@@ -98,11 +99,22 @@ void put_unit(const struct analysis *analysis, const struct term *term, struct b
                       catalog_term(&analysis->catalog, analysis->request->normalisation)->unit);
 }
 
+bool has_impossible_figures(struct analysis *analysis, const struct group *kernel)
+{
+    for (size_t i = 0; i < analysis->catalog.limit_count; i++) {
+        if (analysis_value(analysis, kernel, analysis->scores[i]) > IMPOSSIBLE_SCORE)
+            return true;
+    }
+    return false;
+}
+
 size_t judge_kernel(struct analysis *analysis, const struct group *kernel, struct verdict *verdicts,
                     size_t most)
 {
     size_t count = 0;
 
+    if (has_impossible_figures(analysis, kernel))
+        return 0;
     for (size_t i = 0; i < analysis->catalog.limit_count; i++) {
         struct verdict verdict = {&analysis->catalog.limits[i],
                                   analysis_value(analysis, kernel, analysis->scores[i])};

@@ -109,6 +109,8 @@ struct verdict {
     double score;
 };
 
+/* Whether it is so far over a peak that its data must be bad. Such a kernel gets no verdict. */
+bool has_impossible_figures(struct analysis *analysis, const struct group *kernel);
 /* What limits a kernel, the likeliest first. Returns how many of `most` it filled in. */
 size_t judge_kernel(struct analysis *analysis, const struct group *kernel, struct verdict *verdicts,
                     size_t most);

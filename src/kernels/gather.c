@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/must.h"
 #include "kernels/analysis.h"
+#include "kernels/evaluator.h"
 
 /* Follows the workload's kernel names. */
 struct kernel_state {
@@ -19,10 +20,7 @@ struct gatherer {
     struct kernel_state *kernels;
     size_t kernel_count;
     size_t seen;
-    size_t rows;            /* in the block so far */
-    struct tally **tallies; /* of each step, or NULL */
-    int *tallied_steps;
-    size_t tallied_count;
+    struct evaluator evaluator;
     size_t dispatch_group_count;
 };
 
@@ -107,26 +105,6 @@ static int exclude_other_ranks(struct gatherer *gatherer)
     return result;
 }
 
-static void flush_block(struct gatherer *gatherer)
-{
-    struct program *program = &gatherer->analysis->program;
-
-    program_run(program, NULL);
-    for (size_t i = 0; i < gatherer->tallied_count; i++) {
-        int step = gatherer->tallied_steps[i];
-        double *block = program->values[step];
-        double partial[BLOCK_ROWS];
-
-        if (gatherer->rows < BLOCK_ROWS) {
-            for (size_t row = 0; row < BLOCK_ROWS; row++)
-                partial[row] = row < gatherer->rows ? block[row] : NAN;
-            block = partial;
-        }
-        tally_add(gatherer->tallies[step], block);
-    }
-    gatherer->rows = 0;
-}
-
 static void add_to_totals(struct group *group, const double *restrict values, size_t count)
 {
     if (!group->totals)
@@ -155,19 +133,7 @@ static void visit(void *context, const struct dispatch *dispatch, const double *
                                 dispatch->duration_ns};
         add_to_totals(group, values, analysis->program.input_count);
     }
-    program_set_row(&analysis->program, gatherer->rows++, values);
-    if (gatherer->rows == BLOCK_ROWS)
-        flush_block(gatherer);
-}
-
-static struct tally *tally_for(struct gatherer *gatherer, int step)
-{
-    if (!gatherer->tallies[step]) {
-        gatherer->tallies[step] = NEW_ARRAY(struct tally, 0);
-        tally_init(gatherer->tallies[step]);
-        *PUSH(gatherer->tallied_steps, gatherer->tallied_count) = step;
-    }
-    return gatherer->tallies[step];
+    evaluator_add_row(&gatherer->evaluator, values);
 }
 
 static bool needs_values(const struct result *result)
@@ -181,34 +147,36 @@ static void start_tallies(struct gatherer *gatherer)
 {
     const struct analysis *analysis = gatherer->analysis;
 
-    gatherer->tallies = NEW_ARRAY(struct tally *, analysis->program.step_count);
+    evaluator_init(&gatherer->evaluator, &gatherer->analysis->program);
     for (size_t i = 0; i < analysis->result_count; i++) {
         if (analysis->results[i].value.step >= 0)
-            tally_for(gatherer, analysis->results[i].value.step)->keeps_values |=
+            evaluator_tally(&gatherer->evaluator, analysis->results[i].value.step)->keeps_values |=
                 needs_values(&analysis->results[i]);
     }
     for (size_t i = 0; i < analysis->program.step_count; i++) {
         if (analysis->program.steps[i].operation == OP_MEAN)
-            tally_for(gatherer, (int)i);
+            evaluator_tally(&gatherer->evaluator, (int)i);
     }
 }
 
-static void take_statistics(struct result *result, struct tally *tally)
+static void settle_quartiles(void *context, size_t index)
+{
+    const struct evaluator *evaluator = context;
+
+    tally_settle_quartiles(evaluator->tallies[evaluator->tallied_steps[index]]);
+}
+
+static void take_statistics(struct result *result, const struct tally *tally)
 {
     double *statistics = result->statistics;
 
     statistics[STAT_AVG] = tally_mean(tally);
     statistics[STAT_MIN] = tally_lowest(tally);
     statistics[STAT_MAX] = tally_highest(tally);
-    if (!needs_values(result))
-        return;
     if (result->table->style == STYLE_SPREAD)
         statistics[STAT_DEVIATION] = tally_deviation(tally);
-    for (int quarter = 1; quarter <= 3; quarter++)
-        statistics[STAT_Q1 + quarter - 1] =
-            statistics[STAT_MIN] == statistics[STAT_MAX]
-                ? statistics[STAT_MIN]
-                : quantile(tally->values, tally->value_count, quarter / 4.0);
+    if (needs_values(result))
+        memcpy(&statistics[STAT_Q1], tally->quartiles, sizeof(tally->quartiles));
 }
 
 /* What is built on mean() has one value, worked out from the means themselves. */
@@ -217,9 +185,10 @@ static void settle_means(struct gatherer *gatherer)
     struct analysis *analysis = gatherer->analysis;
     double *means = NEW_ARRAY(double, analysis->program.step_count);
 
-    for (size_t i = 0; i < gatherer->tallied_count; i++)
-        means[gatherer->tallied_steps[i]] =
-            tally_mean(gatherer->tallies[gatherer->tallied_steps[i]]);
+    for (size_t step = 0; step < analysis->program.step_count; step++) {
+        if (gatherer->evaluator.tallies[step])
+            means[step] = tally_mean(gatherer->evaluator.tallies[step]);
+    }
     program_run(&analysis->program, means);
     for (struct result *result = analysis->results;
          result < analysis->results + analysis->result_count; result++) {
@@ -234,6 +203,7 @@ static void settle_results(struct gatherer *gatherer)
     struct analysis *analysis = gatherer->analysis;
     struct group everything = {0};
 
+    parallel_for(gatherer->evaluator.tallied_count, settle_quartiles, &gatherer->evaluator);
     for (size_t i = 0; i < analysis->kernel_count; i++) {
         add_to_totals(&everything, analysis->kernels[i].totals, analysis->program.input_count);
         analysis->total_ns += analysis->kernels[i].total_ns;
@@ -242,7 +212,7 @@ static void settle_results(struct gatherer *gatherer)
          result < analysis->results + analysis->result_count; result++) {
         if (result->value.step < 0)
             continue;
-        take_statistics(result, gatherer->tallies[result->value.step]);
+        take_statistics(result, gatherer->evaluator.tallies[result->value.step]);
         result->statistics[STAT_OVERALL] = analysis_value(analysis, &everything, result->value);
     }
     settle_means(gatherer);
@@ -277,30 +247,18 @@ static void settle_medians(struct gatherer *gatherer)
     free(ends);
 }
 
-static void release(struct gatherer *gatherer)
-{
-    for (size_t i = 0; i < gatherer->tallied_count; i++) {
-        free(gatherer->tallies[gatherer->tallied_steps[i]]->values);
-        free(gatherer->tallies[gatherer->tallied_steps[i]]);
-    }
-    free(gatherer->tallies);
-    free(gatherer->tallied_steps);
-    free(gatherer->kernels);
-}
-
 int gather_results(struct analysis *analysis)
 {
     struct gatherer gatherer = {analysis};
     struct program *program = &analysis->program;
     int result = analysis->request->filter.ranks.count > 0 ? exclude_other_ranks(&gatherer) : 0;
 
-    program_prepare(program);
     start_tallies(&gatherer);
     if (result == 0)
         result =
             workload_scan(&analysis->workload,
                           &(struct scan){program->places, program->input_count, visit, &gatherer});
-    flush_block(&gatherer);
+    evaluator_finish(&gatherer.evaluator);
     settle_medians(&gatherer);
     analysis->kernels = rank_kernels(&gatherer, &analysis->kernel_count);
     if (result == 0 && gatherer.seen == 0)
@@ -312,6 +270,7 @@ int gather_results(struct analysis *analysis)
                  gatherer.seen, analysis->path);
     if (result == 0)
         settle_results(&gatherer);
-    release(&gatherer);
+    evaluator_free(&gatherer.evaluator);
+    free(gatherer.kernels);
     return result < 0 ? -EBADMSG : 0;
 }

@@ -7,7 +7,7 @@
 #include "base/library.h"
 #include "base/parse.h"
 
-#define LONGEST_KEPT_ARGUMENTS 24
+#define LONGEST_KEPT_ARGUMENTS 32
 
 typedef char *demangler(const char *name, char *buffer, size_t *size, int *status);
 

@@ -1,5 +1,4 @@
-/* The arithmetic of formulas. Each loop has a fixed length and no branch, so compilers vectorise
- * it. */
+/* The arithmetic of formulas, in loops of fixed length and without branches, which vectorise. */
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -28,7 +27,7 @@ static double round_to_even(double value)
     return fabs(value) < 0x1p51 ? value + 0x1.8p52 - 0x1.8p52 : value;
 }
 
-/* Adding x - x changes nothing, but turns an infinity into NaN. */
+/* Adding 0 * x changes nothing, but turns an infinity into NaN. */
 static double finite_or_none(double value)
 {
     return value + 0 * value;

@@ -71,11 +71,6 @@ struct compiled analysis_term(struct analysis *analysis, const struct term *term
     return *known;
 }
 
-static bool has_channels(const struct table *table)
-{
-    return table->style == STYLE_CHANNELS || table->style == STYLE_CHANNEL_QUARTILES;
-}
-
 static bool is_listed(const struct analysis *analysis, const struct term *term)
 {
     for (size_t i = 0; i < analysis->result_count; i++) {

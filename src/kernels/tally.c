@@ -134,3 +134,13 @@ double quantile(double *values, size_t count, double share)
         next = MIN(values[i], next);
     return values[rank] + (place - (double)rank) * (next - values[rank]);
 }
+
+void tally_settle_quartiles(struct tally *tally)
+{
+    bool is_constant = tally_lowest(tally) == tally_highest(tally);
+
+    for (size_t i = 0; i < ARRAY_LENGTH(tally->quartiles); i++)
+        tally->quartiles[i] =
+            is_constant ? tally_lowest(tally)
+                        : quantile(tally->values, tally->value_count, (double)(i + 1) / 4);
+}

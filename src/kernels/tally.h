@@ -20,6 +20,7 @@ struct tally {
     double *values;
     size_t value_count;
     size_t capacity;
+    double quartiles[3]; /* once settled */
 };
 
 void tally_init(struct tally *tally);
@@ -32,6 +33,8 @@ double tally_lowest(const struct tally *tally);
 double tally_highest(const struct tally *tally);
 /* With n - 1 as the divisor. */
 double tally_deviation(const struct tally *tally);
+
+void tally_settle_quartiles(struct tally *tally);
 
 /* Interpolates linearly, and reorders the values. `share` is from 0 to 1. */
 double quantile(double *values, size_t count, double share);

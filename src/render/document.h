@@ -11,10 +11,13 @@
 
 enum column_flag {
     COLUMN_RIGHT = 1 << 0,
-    COLUMN_SHRINKS = 1 << 1,  /* may be cut short to fit the width */
-    COLUMN_OPTIONAL = 1 << 2, /* left out if none of its cells has text */
-    COLUMN_YIELDS = 1 << 3,   /* left out if the table is too wide even so */
-    COLUMN_WRAPS = 1 << 4,    /* goes on in further lines; for the last column only */
+    COLUMN_SHRINKS = 1 << 1,   /* may be cut short to fit the width */
+    COLUMN_OPTIONAL = 1 << 2,  /* left out if none of its cells has text */
+    COLUMN_YIELDS = 1 << 3,    /* left out if the table is too wide even so */
+    COLUMN_WRAPS = 1 << 4,     /* goes on in further lines; for the last column only */
+    COLUMN_KEEPS_END = 1 << 5, /* if it must be cut, it loses its middle */
+    COLUMN_NAME =
+        COLUMN_SHRINKS | COLUMN_KEEPS_END, /* for names that often differ only at the end */
 };
 
 struct column {

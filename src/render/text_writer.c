@@ -132,9 +132,13 @@ static size_t write_cell(struct writer *writer, const char *text, size_t width, 
     }
 
     size_t start = writer->out->length;
+    size_t kept_end = flags & COLUMN_KEEPS_END ? (width - 2) / 3 : 0;
+    const char *end = text + text_fit(text, used - kept_end);
 
-    buffer_append(writer->out, text, text_fit(text, width - 2));
-    buffer_put(writer->out, "..");
+    while (text_width(end) > kept_end)
+        utf8_next(&end);
+    buffer_append(writer->out, text, text_fit(text, width - 2 - kept_end));
+    buffer_printf(writer->out, "..%s", end);
     return width - MIN(text_width(buffer_text(writer->out) + start), width);
 }
 

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/thread.h"
+#include "base/parallel.h"
 #include "sources/fdinfo.h"
 
 /* Beyond this many processes a walk is shared among threads. */
@@ -19,8 +19,6 @@ struct share {
     size_t pid_count;
     size_t first;
     size_t stride;
-    pthread_t thread;
-    bool has_thread;
     struct descriptor {
         unsigned pid;
         unsigned fd;
@@ -87,15 +85,14 @@ static void find_descriptors(struct share *share, unsigned pid)
     number_folder_close(&folder);
 }
 
-static void *walk_share(void *argument)
+static void walk_share(void *shares, size_t index)
 {
-    struct share *share = argument;
+    struct share *share = (struct share *)shares + index;
 
     for (size_t i = share->first; i < share->pid_count; i += share->stride) {
         find_descriptors(share, share->pids[i]);
         source_note_progress(share->source);
     }
-    return NULL;
 }
 
 static void look_at_processes(struct drm_clients *clients, struct source *source,
@@ -104,16 +101,10 @@ static void look_at_processes(struct drm_clients *clients, struct source *source
     size_t count = MIN(1 + pid_count / PROCESSES_PER_THREAD, MOST_THREADS);
     struct share shares[MOST_THREADS];
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         shares[i] = (struct share){source, pids, pid_count, i, count};
-        shares[i].has_thread =
-            i > 0 && thread_start(&shares[i].thread, walk_share, &shares[i]) == 0;
-    }
+    parallel_for(count, walk_share, shares);
     for (struct share *share = shares; share < shares + count; share++) {
-        if (share->has_thread)
-            pthread_join(share->thread, NULL);
-        else
-            walk_share(share);
         for (size_t i = 0; i < share->found_count; i++)
             look_at_descriptor(clients, &source->root, share->found[i].pid, share->found[i].fd);
         free(share->found);

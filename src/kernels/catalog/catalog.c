@@ -33,6 +33,11 @@ bool is_counter_name(const char *name)
     return *name >= 'A' && *name <= 'Z';
 }
 
+bool has_channels(const struct table *table)
+{
+    return table->style == STYLE_CHANNELS || table->style == STYLE_CHANNEL_QUARTILES;
+}
+
 static void refuse_name(struct checker *checker, const char *name, struct position position)
 {
     struct suggestion suggestion = {.typed = name};

@@ -131,5 +131,7 @@ void catalog_free(struct catalog *catalog);
 const struct term *catalog_term(const struct catalog *catalog, const char *name);
 /* Whether a name that is no term is meant for a counter: it starts with a capital. */
 bool is_counter_name(const char *name);
+/* Whether its rows are L2 channels. */
+bool has_channels(const struct table *table);
 
 #endif

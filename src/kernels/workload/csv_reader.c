@@ -16,6 +16,7 @@
 #define MOST_TITLE_ROWS 20
 #define LARGEST_UTF16_FILE (1 << 30)
 #define EXACT_DIGITS 15
+#define WORD_DIGITS 8
 
 #define EACH_BYTE UINT64_C(0x0101010101010101)
 
@@ -38,6 +39,7 @@ static int refill(struct csv_reader *reader)
     reader->begin = 0;
     reader->end = kept + (size_t)length;
     reader->is_at_end = length == 0;
+    memset(reader->bytes + reader->end, 0, PADDING);
     return 0;
 }
 
@@ -84,6 +86,14 @@ static int next_row(struct csv_reader *reader, size_t *length)
     return 1;
 }
 
+static uint64_t load_word(const char *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof(word));
+    return le64toh(word);
+}
+
 /* Notes each delimiter from `from` up to `to`, eight bytes at a time. */
 static uint32_t *split_plain(const struct csv_reader *reader, size_t from, size_t to,
                              uint32_t *starts)
@@ -92,11 +102,7 @@ static uint32_t *split_plain(const struct csv_reader *reader, size_t from, size_
     const uint64_t delimiters = (unsigned char)reader->delimiter * EACH_BYTE;
 
     for (size_t offset = from; offset < to; offset += sizeof(uint64_t)) {
-        uint64_t word;
-
-        memcpy(&word, reader->row + offset, sizeof(word));
-        word = le64toh(word) ^ delimiters;
-
+        uint64_t word = load_word(reader->row + offset) ^ delimiters;
         uint64_t hits = ~(((word & low_bits) + low_bits) | word | low_bits);
 
         if (to - offset < sizeof(word))
@@ -219,8 +225,8 @@ int csv_open(struct csv_reader *reader, const char *path, bool (*is_header_cell)
     /* Pages of these that are never touched cost nothing. */
     *reader = (struct csv_reader){.path = path,
                                   .next_line = 1,
-                                  .bytes = NEW_ARRAY(char, room),
-                                  .starts = NEW_ARRAY(uint32_t, room)};
+                                  .bytes = must(malloc(room)),
+                                  .starts = must(malloc(room * sizeof(uint32_t)))};
     reader->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (reader->fd < 0)
         return fail(errno, "cannot read %s: %s", path, errno_text(errno));
@@ -320,7 +326,7 @@ static bool looks_grouped(struct csv_reader *reader, size_t column)
            text[digits] == '.' && strspn(text + digits + 1, "0123456789") == 3 && !text[digits + 4];
 }
 
-int csv_cell_number(struct csv_reader *reader, size_t column, double *value)
+static int read_any_number(struct csv_reader *reader, size_t column, double *value)
 {
     if (looks_grouped(reader, column))
         return csv_refuse_cell(reader, column,
@@ -334,29 +340,58 @@ int csv_cell_number(struct csv_reader *reader, size_t column, double *value)
     return means_nothing(text) ? 0 : csv_refuse_cell(reader, column, "not a plain number");
 }
 
+/* Reads one to eight digits at once, by adding up neighbours: pairs, then fours, then all. */
+static bool read_digits(const char *text, size_t length, uint64_t *value)
+{
+    uint64_t digits = (load_word(text) ^ '0' * EACH_BYTE) << 8 * (sizeof(digits) - length);
+    uint64_t pairs = (digits * (10 << 8 | 1)) >> 8 & UINT64_C(0x00FF00FF00FF00FF);
+    uint64_t fours = (pairs * (100 << 16 | 1)) >> 16 & UINT64_C(0x0000FFFF0000FFFF);
+
+    *value = (fours * (UINT64_C(10000) << 32 | 1)) >> 32;
+    return !((digits | (digits + (0x80 - 10) * EACH_BYTE)) & 0x80 * EACH_BYTE);
+}
+
+/* Nearly every cell is a few digits, perhaps with ".0". False for any other. */
+static bool read_whole_number(const char *text, size_t length, double *value)
+{
+    uint64_t high = 0;
+    uint64_t low;
+
+    if (length > 2 && memcmp(text + length - 2, ".0", 2) == 0)
+        length -= 2;
+    if (length == 0 || length > EXACT_DIGITS)
+        return false;
+    if (length > WORD_DIGITS) {
+        if (!read_digits(text, length - WORD_DIGITS, &high))
+            return false;
+        text += length - WORD_DIGITS;
+        length = WORD_DIGITS;
+    }
+
+    bool is_whole = read_digits(text, length, &low);
+
+    *value = (double)(int64_t)(high * 100000000 + low);
+    return is_whole;
+}
+
 int csv_cell_numbers(struct csv_reader *reader, const int *columns, const int *places, size_t count,
                      double *values)
 {
+    const char *row = reader->row;
+
     for (size_t i = 0; i < count; i++) {
-        const char *next = reader->row + reader->starts[columns[i]];
-        const char *end = reader->row + reader->starts[columns[i] + 1] - 1;
-        uint64_t whole = 0;
-        unsigned digit;
+        const uint32_t *start = &reader->starts[columns[i]];
 
-        /* Nearly every cell is a few digits, perhaps with ".0". */
-        if (end - next > 2 && end[-2] == '.' && end[-1] == '0')
-            end -= 2;
-
-        bool is_short = next < end && end - next <= EXACT_DIGITS;
-
-        for (; next < end && (digit = (unsigned)(*next - '0')) <= 9; next++)
-            whole = 10 * whole + digit;
-        if (is_short && next == end)
-            values[places[i]] = (double)(int64_t)whole;
-        else if (csv_cell_number(reader, (size_t)columns[i], &values[places[i]]) < 0)
+        if (!read_whole_number(row + start[0], start[1] - start[0] - 1, &values[places[i]]) &&
+            read_any_number(reader, (size_t)columns[i], &values[places[i]]) < 0)
             return -EBADMSG;
     }
     return 0;
+}
+
+int csv_cell_number(struct csv_reader *reader, size_t column, double *value)
+{
+    return csv_cell_numbers(reader, &(int){(int)column}, &(int){0}, 1, value);
 }
 
 int csv_cell_time(struct csv_reader *reader, size_t column, struct csv_time *time)

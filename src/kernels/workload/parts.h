@@ -79,7 +79,9 @@ void store_rewind(struct store *store);
 /* Reads a file of any layout into the store, as pass number `pass`. */
 int store_load(struct store *store, struct workload *workload, const char *path, const char *level,
                int pass);
-void store_fill(const struct stored_dispatch *stored, const struct scan *scan, double *values);
+/* `values` starts as NaN. `passes` is room to work in, of the same length. */
+void store_fill(const struct stored_dispatch *stored, const struct scan *scan, double *values,
+                int *passes);
 void store_free(struct store *store);
 
 #endif

@@ -1,5 +1,6 @@
 /* Going through a workload's dispatches. */
 #include <math.h>
+#include <string.h>
 
 #include "base/must.h"
 #include "kernels/workload/parts.h"
@@ -8,8 +9,7 @@
 
 static void forget(const struct scan *scan, double *values)
 {
-    for (size_t i = 0; i < scan->place_count; i++)
-        values[i] = NAN;
+    memset(values, 0xFF, scan->place_count * sizeof(*values)); /* all ones is a NaN */
 }
 
 static void deliver(const struct scan *scan, const struct dispatch *dispatch, double *values)
@@ -50,7 +50,7 @@ static void warn_of_unmatched(struct workload *workload, const struct part *part
 }
 
 static int scan_wide(struct workload *workload, struct part *part, const struct scan *scan,
-                     double *values)
+                     double *values, int *passes)
 {
     struct csv_reader reader;
     struct layout layout;
@@ -73,7 +73,7 @@ static int scan_wide(struct workload *workload, struct part *part, const struct 
         unmatched += !levels && part->store.count > 0;
         if (levels) {
             levels->is_used = true;
-            store_fill(levels, scan, values);
+            store_fill(levels, scan, values, passes);
         }
         result = csv_cell_numbers(&reader, layout.columns, layout.counters, layout.count, values);
         if (result == 0)
@@ -89,18 +89,20 @@ static int scan_wide(struct workload *workload, struct part *part, const struct 
 int workload_scan(struct workload *workload, const struct scan *scan)
 {
     double *values = NEW_ARRAY(double, scan->place_count);
+    int *passes = NEW_ARRAY(int, scan->place_count);
     int result = 0;
 
     for (struct part *part = workload->parts;
          result == 0 && part < workload->parts + workload->part_count; part++) {
         if (part->wide_path)
-            result = scan_wide(workload, part, scan, values);
+            result = scan_wide(workload, part, scan, values, passes);
         for (size_t i = 0; !part->wide_path && i < part->store.count; i++) {
             forget(scan, values);
-            store_fill(&part->store.items[i], scan, values);
+            store_fill(&part->store.items[i], scan, values, passes);
             deliver(scan, &part->store.items[i].dispatch, values);
         }
     }
     free(values);
+    free(passes);
     return result;
 }

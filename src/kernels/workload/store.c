@@ -102,7 +102,7 @@ static int begin_dispatch(struct load *load, struct stored_dispatch *stored,
     for (size_t i = 0; i < layout->count; i++) {
         double value;
 
-        if (csv_cell_numbers(&load->reader, &layout->columns[i], &(int){0}, 1, &value) < 0)
+        if (csv_cell_number(&load->reader, (size_t)layout->columns[i], &value) < 0)
             return -EBADMSG;
         add_value(stored, layout->counters[i], load->pass, value);
     }
@@ -173,10 +173,9 @@ int store_load(struct store *store, struct workload *workload, const char *path,
     return result;
 }
 
-void store_fill(const struct stored_dispatch *stored, const struct scan *scan, double *values)
+void store_fill(const struct stored_dispatch *stored, const struct scan *scan, double *values,
+                int *passes)
 {
-    int *passes = stored->count > 0 ? must(malloc(scan->place_count * sizeof(int) + 1)) : NULL;
-
     for (size_t i = 0; i < stored->count; i++) {
         const struct stored_value *item = &stored->values[i];
         int place = scan->places[item->counter];
@@ -190,7 +189,6 @@ void store_fill(const struct stored_dispatch *stored, const struct scan *scan, d
             values[place] += item->value;
         }
     }
-    free(passes);
 }
 
 void store_free(struct store *store)

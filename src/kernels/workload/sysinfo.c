@@ -175,7 +175,8 @@ static int read_row(struct sysinfo *info, const char *path, bool (*is_header_cel
     if (result == 0)
         result = fail(EBADMSG, "%s has a header but no row for a GPU", path);
     for (size_t i = 0; result >= 0 && i < MIN(reader.header.count, reader.cell_count); i++) {
-        const char *name = modern_key(reader.header.items[i], is_header_cell == is_agent_type);
+        const char *title = reader.header.items[i];
+        const char *name = *prefix ? title : modern_key(title, is_header_cell == is_agent_type);
         char key[KEY_SIZE];
 
         snprintf(key, sizeof(key), "%s%s", prefix, name ? name : "");

@@ -133,7 +133,7 @@ static void visit_kernel_table(const struct walk *walk, const struct result *fir
 static void visit_result(const struct walk *walk, const struct result *result)
 {
     enum table_style style = result->table->style;
-    bool is_channel = style == STYLE_CHANNELS || style == STYLE_CHANNEL_QUARTILES;
+    bool is_channel = has_channels(result->table);
     struct shown id = show("%s.%d", result->table->id, result->row);
     struct shown channel = show("%d", result->row);
     struct buffer unit = {0};

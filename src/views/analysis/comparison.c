@@ -16,7 +16,7 @@ struct sides {
 
 static void begin_table(const struct sides *sides, const char *subject, const char *last)
 {
-    struct column columns[MOST_COLUMNS] = {{subject, COLUMN_SHRINKS}};
+    struct column columns[MOST_COLUMNS] = {{subject, COLUMN_NAME}};
     struct shown letters[MOST_COLUMNS];
     size_t count = 1;
 
@@ -83,17 +83,11 @@ static void add_kernels(const struct sides *sides)
     free(means);
 }
 
-static bool is_of_channel(const struct result *result)
-{
-    return result->table->style == STYLE_CHANNELS ||
-           result->table->style == STYLE_CHANNEL_QUARTILES;
-}
-
 static double counterpart(const struct analysis *analysis, const struct result *wanted)
 {
     for (const struct result *result = analysis->results;
          result < analysis->results + analysis->result_count; result++) {
-        if ((!is_of_channel(wanted) || result->row == wanted->row) &&
+        if ((!has_channels(wanted->table) || result->row == wanted->row) &&
             strcmp(result->term->name, wanted->term->name) == 0)
             return result->statistics[STAT_OVERALL];
     }
@@ -111,7 +105,7 @@ static void add_table(const struct sides *sides, const struct result *first,
     for (const struct result *result = first; result < end; result++) {
         for (size_t i = 0; i < sides->count; i++)
             values[i] = counterpart(&sides->analyses[i], result);
-        document_cell(sides->document, is_of_channel(result)
+        document_cell(sides->document, has_channels(result->table)
                                            ? show("%s[%d]", result->term->name, result->row).text
                                            : result->term->name);
         add_values(sides, values, show_value);

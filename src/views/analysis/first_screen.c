@@ -66,7 +66,7 @@ void add_kernel_table(struct analysis *analysis, const struct look *look, struct
 {
     const struct column columns[] = {
         {"#", COLUMN_RIGHT},
-        {"kernel", look->full_names ? 0 : COLUMN_SHRINKS},
+        {"kernel", look->full_names ? 0 : COLUMN_NAME},
         {"calls", COLUMN_RIGHT},
         {"total", COLUMN_RIGHT},
         {"median", COLUMN_RIGHT | COLUMN_YIELDS},
@@ -136,8 +136,10 @@ static void explain_kernel(struct analysis *analysis, size_t rank, struct docume
     put_short_name(&name, kernel->name);
     document_gap(document);
     if (count == 0) {
-        document_add(document, BLOCK_HEADING, "%zu %.40s: no clear limit", rank,
-                     buffer_text(&name));
+        document_add(document, BLOCK_HEADING, "%zu %.40s: %s", rank, buffer_text(&name),
+                     has_impossible_figures(analysis, kernel)
+                         ? "impossible figures; see the warnings"
+                         : "no clear limit");
     } else {
         document_add(document, BLOCK_HEADING, "%zu %.40s: %s%s%s", rank, buffer_text(&name),
                      verdicts[0].limit->title, count > 1 ? ", then " : "",
@@ -157,8 +159,12 @@ void first_screen(struct analysis *analysis, const struct look *look, struct doc
     if (!analysis->catalog.knows_chip)
         return;
     for (size_t rank = 0; rank < MIN(analysis->kernel_count, MOST_EXPLAINED_KERNELS); rank++) {
-        if (rank == 0 ||
-            analysis->kernels[rank].total_ns >= LEAST_EXPLAINED_SHARE * analysis->total_ns)
+        const struct group *kernel = &analysis->kernels[rank];
+        bool matters = rank == 0 || kernel->total_ns >= LEAST_EXPLAINED_SHARE * analysis->total_ns;
+        bool is_mostly_blind = 2 * blind > analysis->catalog.limit_count;
+
+        if (matters &&
+            (!is_mostly_blind || judge_kernel(analysis, kernel, &(struct verdict){0}, 1)))
             explain_kernel(analysis, rank, document);
     }
     document_gap(document);

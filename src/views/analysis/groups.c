@@ -24,11 +24,8 @@ static const struct group *group_at(const struct analysis *analysis, size_t inde
 
 static struct shown column_name(const struct result *result)
 {
-    enum table_style style = result->table->style;
-    bool is_channel = style == STYLE_CHANNELS || style == STYLE_CHANNEL_QUARTILES;
-
-    return is_channel ? show("%s[%d]", result->term->name, result->row)
-                      : show("%s", result->term->name);
+    return has_channels(result->table) ? show("%s[%d]", result->term->name, result->row)
+                                       : show("%s", result->term->name);
 }
 
 /* A term that is in several of the chosen tables gets one column. */
@@ -74,7 +71,7 @@ void groups_document(struct analysis *analysis, const struct look *look, struct 
     size_t count = MIN(chosen.count, MOST_COLUMNS - LEADING_COLUMNS);
     struct column columns[MOST_COLUMNS] = {
         {is_by_dispatch(analysis) ? "dispatch" : "calls", COLUMN_RIGHT},
-        {"kernel", look->full_names ? 0 : COLUMN_SHRINKS},
+        {"kernel", look->full_names ? 0 : COLUMN_NAME},
         {"time", COLUMN_RIGHT}};
     struct shown titles[MOST_COLUMNS];
     const struct group *group;

@@ -1,4 +1,4 @@
-/* Every table of one analysis, and several analyses side by side. */
+/* Every table of one analysis. */
 #include <math.h>
 #include <string.h>
 
@@ -106,8 +106,9 @@ static void add_channels(const struct panel *panel)
 
 static void add_kernels(const struct panel *panel)
 {
-    struct column columns[MOST_COLUMNS] = {{"kernel", COLUMN_SHRINKS}};
+    struct column columns[MOST_COLUMNS] = {{"kernel", COLUMN_NAME}};
     size_t count = MIN((size_t)(panel->end - panel->first), MOST_COLUMNS - 1);
+    struct buffer units = {0};
 
     for (size_t i = 0; i < count; i++)
         columns[i + 1] = (struct column){panel->first[i].entry->label, COLUMN_RIGHT};
@@ -122,6 +123,13 @@ static void add_kernels(const struct panel *panel)
                                      analysis_value(panel->analysis, kernel, panel->first[i].value))
                               .text);
     }
+    for (size_t i = 0; i < count; i++) {
+        buffer_join(&units, ", ", panel->first[i].entry->label);
+        buffer_put(&units, " in ");
+        put_unit(panel->analysis, panel->first[i].term, &units);
+    }
+    document_add(panel->document, BLOCK_DETAIL, "%s", buffer_text(&units));
+    buffer_free(&units);
 }
 
 static void add_table(const struct panel *panel)
@@ -154,7 +162,7 @@ static void add_dispatches(const struct analysis *analysis, const struct look *l
     static const struct column columns[] = {{"dispatch", COLUMN_RIGHT},
                                             {"gpu", COLUMN_RIGHT},
                                             {"time", COLUMN_RIGHT},
-                                            {"kernel", COLUMN_SHRINKS}};
+                                            {"kernel", COLUMN_NAME}};
 
     add_title(document, "0.2", "Dispatches");
     document_table(document, columns, ARRAY_LENGTH(columns));

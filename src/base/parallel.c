@@ -1,0 +1,61 @@
+#include "base/parallel.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/macros.h"
+#include "base/thread.h"
+
+/* Login nodes are shared, and each thread holds memory of its own. */
+#define MOST_THREADS 8
+
+struct loop {
+    void (*work)(void *context, size_t index);
+    void *context;
+    size_t count;
+    atomic_size_t next;
+};
+
+size_t usable_cores(void)
+{
+    cpu_set_t cores;
+
+    return sched_getaffinity(0, sizeof(cores), &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+void errand_start(struct errand *errand, void *(*work)(void *), void *argument)
+{
+    errand->is_running = usable_cores() > 1 && thread_start(&errand->thread, work, argument) == 0;
+    if (!errand->is_running)
+        work(argument);
+}
+
+void errand_wait(struct errand *errand)
+{
+    if (errand->is_running)
+        pthread_join(errand->thread, NULL);
+    errand->is_running = false;
+}
+
+static void *take_turns(void *argument)
+{
+    struct loop *loop = argument;
+
+    for (size_t index; (index = atomic_fetch_add(&loop->next, 1)) < loop->count;)
+        loop->work(loop->context, index);
+    return NULL;
+}
+
+void parallel_for(size_t count, void (*work)(void *context, size_t index), void *context)
+{
+    struct loop loop = {work, context, count};
+    struct errand helpers[MOST_THREADS] = {0};
+    size_t cores = usable_cores();
+    size_t threads = MIN(MIN(count, cores), MOST_THREADS);
+
+    for (size_t i = 1; i < threads; i++)
+        errand_start(&helpers[i], take_turns, &loop);
+    take_turns(&loop);
+    for (size_t i = 1; i < threads; i++)
+        errand_wait(&helpers[i]);
+}
