@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -7,6 +8,8 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/parse.h"
 
 int write_fully(int fd, const void *bytes, size_t length)
 {
@@ -82,4 +85,35 @@ void mapping_close(struct mapping *mapping)
     if (mapping->size > 0)
         munmap((void *)mapping->bytes, mapping->size);
     mapping->size = 0;
+}
+
+int list_folder(const char *path, const char *suffix, struct strings *paths)
+{
+    const char *slash = !*path || ends_with(path, "/") ? "" : "/";
+    struct dirent **entries;
+    int count = scandir(*path ? path : ".", &entries, NULL, versionsort);
+
+    if (count < 0)
+        return -errno;
+    for (int i = 0; i < count; i++) {
+        if (entries[i]->d_name[0] != '.' && ends_with(entries[i]->d_name, suffix))
+            strings_add(paths, "%s%s%s", path, slash, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+bool is_folder(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+const char *file_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
 }

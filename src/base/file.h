@@ -2,12 +2,21 @@
 #ifndef GPUWATT_BASE_FILE_H
 #define GPUWATT_BASE_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
+
+#include "base/buffer.h"
 
 /* Writes every byte, through interruptions and short writes. */
 int write_fully(int fd, const void *bytes, size_t length);
 /* Creates a folder and its missing parents. */
 int make_folders(const char *path);
+/* Adds the full paths of what ends in `suffix` and is not hidden, in order. "" is the current one.
+ */
+int list_folder(const char *path, const char *suffix, struct strings *paths);
+bool is_folder(const char *path);
+/* What follows the last slash. */
+const char *file_name(const char *path);
 
 struct mapping {
     const char *bytes;

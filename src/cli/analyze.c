@@ -94,22 +94,22 @@ static struct look look_for(const struct call *call, const struct request *reque
     return look;
 }
 
-static void print_for_people(const struct call *call, struct analysis *analyses, size_t count,
-                             struct output *output)
+static void print_for_people(const struct call *call, const struct request *request,
+                             struct analysis *analyses, size_t count, struct output *output)
 {
-    struct look look = look_for(call, analyses->request);
+    struct look look = look_for(call, request);
     struct document document = {0};
 
     if (call_has(call, OPTION_EXPLAIN))
         explanation(analyses, &look, &document);
     else if (call_number(call, OPTION_LIST_METRICS))
         catalog_document(analyses, &document);
-    else if (analyses->request->grouping != BY_NOTHING)
+    else if (request->grouping != BY_NOTHING)
         groups_document(analyses, &look, &document);
     else if (count > 1)
         comparison(analyses, count, &look, &document);
     else
-        (analyses->request->only_limits ? first_screen : all_panels)(analyses, &look, &document);
+        (request->only_limits ? first_screen : all_panels)(analyses, &look, &document);
     if (call->format == FORMAT_MARKDOWN) {
         document_write_markdown(&document, &output->pending);
         document_free(&document);
@@ -118,15 +118,15 @@ static void print_for_people(const struct call *call, struct analysis *analyses,
     }
 }
 
-static void print_for_programs(const struct call *call, struct analysis *analyses, size_t count,
-                               struct output *output)
+static void print_for_programs(const struct call *call, const struct request *request,
+                               struct analysis *analyses, size_t count, struct output *output)
 {
     struct json json = output_json(output);
     bool is_json = call->format == FORMAT_JSON;
 
     if (call_number(call, OPTION_LIST_METRICS))
         is_json ? catalog_json(analyses, &json) : catalog_csv(analyses, &output->pending);
-    else if (analyses->request->grouping != BY_NOTHING)
+    else if (request->grouping != BY_NOTHING)
         is_json ? groups_json(analyses, &json) : groups_csv(analyses, &output->pending);
     else
         is_json ? analyses_json(analyses, count, &json)
@@ -185,8 +185,8 @@ int command_analyze(const struct call *call)
     if (result < 0) {
         status = complain(result == -EINVAL ? EXIT_USAGE : EXIT_FAILURE, "%s", last_error());
     } else {
-        (is_for_people(call) ? print_for_people : print_for_programs)(call, analyses, count,
-                                                                      &output);
+        (is_for_people(call) ? print_for_people : print_for_programs)(call, &request, analyses,
+                                                                      count, &output);
         status = output_close(&output);
         if (call_number(call, OPTION_LOG_LEVEL) >= LOG_WARNING)
             print_warnings(analyses, count);

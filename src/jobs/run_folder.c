@@ -106,23 +106,6 @@ void run_folder_close(struct run_folder *folder)
     folder->fd = -1;
 }
 
-/* Full paths, in order. Hidden files include the "._" copies that macOS leaves beside others. */
-static int list_folder(const char *path, const char *suffix, struct strings *paths)
-{
-    struct dirent **entries;
-    int count = scandir(path, &entries, NULL, versionsort);
-
-    if (count < 0)
-        return -errno;
-    for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.' && ends_with(entries[i]->d_name, suffix))
-            strings_add(paths, "%s%s%s", path, ends_with(path, "/") ? "" : "/", entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    return 0;
-}
-
 /* Copying a folder changes its files' times, so those serve only for an unreadable recording. */
 static int64_t start_of_run(const char *recording)
 {

@@ -42,9 +42,8 @@ static void check_durations(struct analysis *analysis)
     if (analysis->workload.has_rounded_times)
         strings_add(
             &analysis->warnings,
-            "timestamps were rounded, as a spreadsheet does (1.6E+14): %zu of %zu dispatches "
-            "have a zero duration, and no time or rate can be trusted. Use the profiler's own "
-            "files.",
+            "timestamps were rounded, as a spreadsheet does (1.6E+14), so times and rates are "
+            "off, and %zu of %zu dispatches have a zero duration. Use the profiler's own files.",
             bad, analysis->dispatch_count);
     else if (bad > 0)
         strings_add(

@@ -33,7 +33,7 @@ static void write_table(struct buffer *out, const struct block *table)
     for (size_t i = 0; i < table->column_count; i++)
         buffer_put(out, table->columns[i].flags & COLUMN_RIGHT ? "|--:" : "|---");
     for (size_t i = 0; i < table->texts.count; i++) {
-        buffer_put(out, i % table->column_count == 0 ? "|\n| " : "| ");
+        buffer_put(out, i % MAX(table->column_count, 1) == 0 ? "|\n| " : "| ");
         put_escaped(out, table->texts.items[i]);
         buffer_put(out, " ");
     }

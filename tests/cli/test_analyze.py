@@ -231,7 +231,7 @@ def test_the_first_screen_fits_one(rig):
 def test_all_prints_every_panel(rig):
     text = rig.call("analyze", EXAMPLE, "--all").stdout
     panels = {line.split(".")[0] for line in text.splitlines() if line[:1].isdigit()}
-    assert panels >= set(["0", "1", "2", "3", "4", "5", "6", "7", "10", "11", "12", "13", "14", "15", "16", "17", "18"])
+    assert panels >= {str(panel) for panel in (*range(8), *range(10, 19))}
     assert "+-- vector L1" in text
 
 
@@ -287,6 +287,7 @@ def test_results_do_not_depend_on_the_number_of_cores(rig):
     [
         ({"ns": 0, "TCC_REQ_sum": 5}, "without timestamps"),
         ({"ns": 0, "Start_Timestamp": "1.6E+14", "End_Timestamp": "1.6E+14"}, "spreadsheet"),
+        ({"Start_Timestamp": "1.33867422346919E+16"}, "spreadsheet"),
         ({"SQ_WAVES": 0}, "SQ_WAVES is 0"),
         ({"GRBM_GUI_ACTIVE": 900_000}, "a clock of 9.0 GHz"),
         ({"TCC_EA_RDREQ_sum": 5, "TCC_EA_RDREQ_32B_sum": 9}, "negative"),

@@ -158,7 +158,9 @@ def test_no_profile(rig):
     assert "cannot read gone" in rig.call("analyze", "gone", expect=1).stderr
 
 
-@pytest.mark.parametrize("chip", ["gfx900", "gfx906", "gfx908", "gfx90a", "gfx940", "gfx941", "gfx942"])
+@pytest.mark.parametrize(
+    "chip", ["gfx900", "gfx906", "gfx908", "gfx90a", "gfx940", "gfx941", "gfx942"]
+)
 def test_every_chip_has_a_catalogue(rig, chip):
     folder = workload(rig.folder / "w", ROWS[1:], {**MI200, "gpu_arch": chip})
     result = Analysis(rig, folder)

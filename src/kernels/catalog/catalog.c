@@ -42,8 +42,8 @@ static void refuse_name(struct checker *checker, const char *name, struct positi
 {
     struct suggestion suggestion = {.typed = name};
 
-    for (size_t i = 0; i < checker->catalog->term_count; i++)
-        suggestion_offer(&suggestion, checker->catalog->terms[i].name);
+    for (size_t i = 0; i < checker->catalog->term_names.names.count; i++)
+        suggestion_offer(&suggestion, checker->catalog->term_names.names.items[i]);
     if (suggestion.best)
         lexer_fail(&checker->reporter, position, "there is no term '%s'. Did you mean %s?", name,
                    suggestion.best);

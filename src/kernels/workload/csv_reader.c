@@ -401,13 +401,16 @@ int csv_cell_time(struct csv_reader *reader, size_t column, struct csv_time *tim
     const char *rest = text;
     double value;
 
-    *time = (struct csv_time){.is_rounded = exponent && exponent - text <= EXACT_DIGITS};
+    *time = (struct csv_time){0};
     if (!exponent && scan_int(&rest, &time->whole) && time->whole >= 0 &&
         (!*rest || (*rest == '.' && parse_decimal(rest, &time->fraction))))
         return 0;
     if (!parse_decimal(text, &value) || value < 0 || value >= 0x1p62)
         return csv_refuse_cell(reader, column, "not a time in nanoseconds");
     time->whole = (int64_t)value;
+    /* 1.6E+14 has 2 digits of 15. */
+    time->is_rounded =
+        exponent && exponent - text - 1 <= strtol(exponent + 1, NULL, 10) && value > 1e9;
     time->fraction = value - (double)time->whole;
     return 0;
 }

@@ -29,16 +29,16 @@ static const char *const launch_names[][4] = {
 
 static void to_capitals(const char *text, char name[COUNTER_NAME_SIZE])
 {
-    size_t length = strnlen(text, COUNTER_NAME_SIZE - 1);
+    size_t i = 0;
 
-    for (size_t i = 0; i < length; i++) {
+    for (; text[i] && i + 1 < COUNTER_NAME_SIZE; i++) {
         name[i] = text[i];
         if (text[i] >= 'a' && text[i] <= 'z')
             name[i] = (char)(text[i] - 'a' + 'A');
         else if (text[i] == '-' || text[i] == ' ')
             name[i] = '_';
     }
-    name[length] = '\0';
+    name[i] = '\0';
 }
 
 static bool is_among(const char *name, const char *const *names, size_t count)

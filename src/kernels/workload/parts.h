@@ -69,7 +69,7 @@ int layout_open(struct layout *layout, struct csv_reader *reader, const char *pa
                 struct workload *workload, const char *level);
 void layout_close(struct layout *layout, struct csv_reader *reader);
 /* Gives a counter its number, under the name that formulas know it by. */
-int workload_add_counter(struct workload *workload, const char *name, const char *level);
+int workload_add_counter(struct workload *workload, const char *text, const char *level);
 int read_dispatch(struct workload *workload, const struct layout *layout, struct csv_reader *reader,
                   struct dispatch *dispatch, double *grid);
 

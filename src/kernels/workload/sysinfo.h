@@ -26,7 +26,7 @@ void sysinfo_complete(struct sysinfo *info);
 void sysinfo_free(struct sysinfo *info);
 
 /* Empty if it is unknown. */
-const char *sysinfo_text(const struct sysinfo *info, const char *key);
+const char *sysinfo_text(const struct sysinfo *info, const char *name);
 /* NaN unless it is a number above 0. */
 double sysinfo_number(const struct sysinfo *info, const char *key);
 /* Whether formulas may use this key. */

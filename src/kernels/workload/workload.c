@@ -1,10 +1,9 @@
 /* Finding a workload's files. */
-#include <dirent.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/must.h"
 #include "base/parse.h"
 #include "kernels/workload/parts.h"
@@ -25,39 +24,10 @@ struct search {
     struct strings agents;
 };
 
-static const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-
-    return slash ? slash + 1 : path;
-}
-
 static bool ends_like(const char *name, const char *suffix)
 {
     return strlen(name) >= strlen(suffix) &&
            strcasecmp(name + strlen(name) - strlen(suffix), suffix) == 0;
-}
-
-static bool is_folder(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
-static void list_folder(const char *folder, struct strings *paths)
-{
-    struct dirent **entries;
-    int count = scandir(*folder ? folder : ".", &entries, NULL, versionsort);
-
-    for (int i = 0; i < count; i++) {
-        if (entries[i]->d_name[0] != '.')
-            strings_add(paths, "%s%s%s", folder, !*folder || ends_with(folder, "/") ? "" : "/",
-                        entries[i]->d_name);
-        free(entries[i]);
-    }
-    if (count >= 0)
-        free(entries);
 }
 
 static const char *find_named(const struct strings *paths, const char *stem)
@@ -65,8 +35,8 @@ static const char *find_named(const struct strings *paths, const char *stem)
     for (size_t i = 0; i < paths->count; i++) {
         const char *name = file_name(paths->items[i]);
 
-        if (strncasecmp(name, stem, strlen(stem)) == 0 &&
-            strcasecmp(name + strlen(stem), ".csv") == 0)
+        if (strlen(name) == strlen(stem) + strlen(".csv") && ends_like(name, ".csv") &&
+            strncasecmp(name, stem, strlen(stem)) == 0)
             return paths->items[i];
     }
     return NULL;
@@ -109,7 +79,7 @@ static void search_folder(struct search *search, const char *folder, int depth)
 {
     struct strings paths = {0};
 
-    list_folder(folder, &paths);
+    list_folder(folder, "", &paths);
 
     const char *wide = find_named(&paths, "pmc_perf");
 
@@ -134,7 +104,7 @@ static void list_neighbours(const char *path, struct strings *paths)
 {
     char *folder = must(strndup(path, (size_t)(file_name(path) - path)));
 
-    list_folder(folder, paths);
+    list_folder(folder, "", paths);
     free(folder);
 }
 

@@ -42,13 +42,25 @@ static void add_values(const struct sides *sides, const double *values,
     }
 }
 
+static void clear_row(double row[MOST_COMPARED])
+{
+    for (size_t i = 0; i < MOST_COMPARED; i++)
+        row[i] = NAN;
+}
+
 /* Profilers add different suffixes, so kernels pair by their readable names. */
 static void add_kernels(const struct sides *sides)
 {
     struct interner names = {0};
-    double(*means)[MOST_COMPARED] = NULL;
-    size_t count = 0;
+    size_t most = 0;
 
+    for (size_t side = 0; side < sides->count; side++)
+        most += sides->analyses[side].kernel_count;
+
+    double(*means)[MOST_COMPARED] = must(calloc(most + 1, sizeof(*means)));
+
+    for (size_t i = 0; i < most; i++)
+        clear_row(means[i]);
     for (size_t side = 0; side < sides->count; side++) {
         for (size_t i = 0; i < sides->analyses[side].kernel_count; i++) {
             const struct group *kernel = &sides->analyses[side].kernels[i];
@@ -56,19 +68,16 @@ static void add_kernels(const struct sides *sides)
 
             put_readable_name(&name, kernel->name);
 
-            size_t index = (size_t)intern(&names, buffer_text(&name), name.length);
+            int index = intern(&names, buffer_text(&name), name.length);
 
-            if (index >= count) {
-                double *fresh = *PUSH(means, count);
-
-                for (size_t j = 0; j < MOST_COMPARED; j++)
-                    fresh[j] = NAN;
-                index = count - 1;
-            }
-            means[index][side] = kernel->total_ns / (double)kernel->count;
+            if (index != NOT_FOUND)
+                means[index][side] = kernel->total_ns / (double)kernel->count;
             buffer_free(&name);
         }
     }
+
+    size_t count = names.names.count;
+
     document_gap(sides->document);
     begin_table(sides, "mean time of", "");
     for (size_t i = 0; i < MIN(count, sides->look->top); i++) {
