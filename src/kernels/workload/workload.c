@@ -32,14 +32,17 @@ static bool ends_like(const char *name, const char *suffix)
 
 static const char *find_named(const struct strings *paths, const char *stem)
 {
-    for (size_t i = 0; i < paths->count; i++) {
-        const char *name = file_name(paths->items[i]);
+    const char *found = NULL;
+
+    for (size_t i = 0; !found && i < paths->count; i++) {
+        const char *path = must(paths->items[i]);
+        const char *name = file_name(path);
 
         if (strlen(name) == strlen(stem) + strlen(".csv") && ends_like(name, ".csv") &&
             strncasecmp(name, stem, strlen(stem)) == 0)
-            return paths->items[i];
+            found = path;
     }
-    return NULL;
+    return found;
 }
 
 /* A node is named by any folder on the way to its files. */
