@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/must.h"
 #include "cli/messages.h"
 #include "cli/output.h"
@@ -138,7 +139,8 @@ static void print_warnings(const struct analysis *analyses, size_t count)
     struct output output = standard_error();
     struct document document = {0};
 
-    for (const struct analysis *analysis = analyses; analysis < analyses + count; analysis++) {
+    for (const struct analysis *analysis = analyses; analysis < ARRAY_END(analyses, count);
+         analysis++) {
         for (size_t i = 0; i < analysis->warnings.count; i++) {
             log_only(LOG_WARNING, analysis->warnings.items[i]);
             document_add(&document, BLOCK_WARNING, "%s%s%s", count > 1 ? analysis->path : "",

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "render/units.h"
 
 struct candidate {
@@ -116,7 +117,7 @@ static size_t gather(const struct candidate *candidates, size_t count, const str
     size_t could_fit = 0;
 
     pick->count = 0;
-    for (const struct candidate *next = candidates; next < candidates + count; next++) {
+    for (const struct candidate *next = candidates; next < ARRAY_END(candidates, count); next++) {
         if (strcmp(variable_of(next->device), pick->variable) != 0)
             continue;
         could_fit += !(next->total_bytes < wish->free_bytes);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/parse.h"
 #include "kernels/analysis.h"
 
@@ -135,7 +136,7 @@ static void annotate_results(struct analysis *analysis)
     struct strings negative = {0};
 
     for (struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         const double *statistics = result->statistics;
 
         result->note = result->value.note;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/must.h"
 #include "kernels/analysis.h"
 #include "kernels/evaluator.h"
@@ -191,7 +192,7 @@ static void settle_means(struct gatherer *gatherer)
     }
     program_run(&analysis->program, means);
     for (struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (result->value.step >= 0 && result->value.is_of_means)
             result->statistics[STAT_AVG] = analysis->program.values[result->value.step][0];
     }
@@ -209,7 +210,7 @@ static void settle_results(struct gatherer *gatherer)
         analysis->total_ns += analysis->kernels[i].total_ns;
     }
     for (struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (result->value.step < 0)
             continue;
         take_statistics(result, gatherer->evaluator.tallies[result->value.step]);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/must.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -160,7 +161,7 @@ static int check_item(const struct analysis *analysis, const char *item)
     if (covers_id(item, "0.1") || covers_id(item, "0.2") || covers_id(item, "1.1"))
         return 0;
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (fits_row(item, result->table, result->entry, result->row))
             return 0;
     }

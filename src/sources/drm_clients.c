@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/macros.h"
 #include "base/parallel.h"
 #include "sources/fdinfo.h"
 
@@ -104,7 +105,7 @@ static void look_at_processes(struct drm_clients *clients, struct source *source
     for (size_t i = 0; i < count; i++)
         shares[i] = (struct share){source, pids, pid_count, i, count};
     parallel_for(count, walk_share, shares);
-    for (struct share *share = shares; share < shares + count; share++) {
+    for (struct share *share = shares; share < ARRAY_END(shares, count); share++) {
         for (size_t i = 0; i < share->found_count; i++)
             look_at_descriptor(clients, &source->root, share->found[i].pid, share->found[i].fd);
         free(share->found);

@@ -1,4 +1,5 @@
 #include "views/doctor.h"
+#include "base/macros.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ static void visit_problems(const struct gpuwatt_sample *sample,
     const struct gpuwatt_machine *machine = sample->machine;
 
     for (const struct machine_source *entry = machine->sources;
-         entry < machine->sources + machine->source_count; entry++) {
+         entry < ARRAY_END(machine->sources, machine->source_count); entry++) {
         size_t count =
             entry->source && !source_is_broken(&entry->outcome) ? entry->source->found.count : 0;
 

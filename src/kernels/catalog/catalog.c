@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/macros.h"
 #include "base/must.h"
 #include "base/parse.h"
 #include "base/text.h"
@@ -138,7 +139,7 @@ static int check_catalog(const struct catalog *catalog)
 static bool is_in_a_table(const struct catalog *catalog, const char *name)
 {
     for (const struct table *table = catalog->tables;
-         table < catalog->tables + catalog->table_count; table++) {
+         table < ARRAY_END(catalog->tables, catalog->table_count); table++) {
         for (size_t i = 0; i < table->entries.count; i++) {
             if (strcmp(table->entries.items[i].name, name) == 0)
                 return true;
@@ -152,8 +153,8 @@ static void add_users_table(struct catalog *catalog)
 {
     struct table table = {USERS_TABLE, "Your metrics", STYLE_RANGES};
 
-    for (const struct term *term = catalog->terms; term < catalog->terms + catalog->term_count;
-         term++) {
+    for (const struct term *term = catalog->terms;
+         term < ARRAY_END(catalog->terms, catalog->term_count); term++) {
         if (term->is_users && !is_in_a_table(catalog, term->name))
             *PUSH(table.entries.items, table.entries.count) =
                 (struct entry){term->name, term->name};

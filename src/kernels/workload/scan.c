@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/must.h"
 #include "kernels/workload/parts.h"
 
@@ -93,7 +94,7 @@ int workload_scan(struct workload *workload, const struct scan *scan)
     int result = 0;
 
     for (struct part *part = workload->parts;
-         result == 0 && part < workload->parts + workload->part_count; part++) {
+         result == 0 && part < ARRAY_END(workload->parts, workload->part_count); part++) {
         if (part->wide_path)
             result = scan_wide(workload, part, scan, values, passes);
         for (size_t i = 0; !part->wide_path && i < part->store.count; i++) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 #include "base/parse.h"
 #include "sources/nvml/nvml.h"
 
@@ -91,7 +92,8 @@ static void add_loads(const struct nvml *nvml, const struct gpuwatt_device *devi
     int result = fetch(nvml, gpu->handle, NULL, &reply);
     const struct nvml_process_load *loads = (const void *)reply.entries;
 
-    for (struct gpuwatt_process *process = processes; process < processes + count; process++) {
+    for (struct gpuwatt_process *process = processes; process < ARRAY_END(processes, count);
+         process++) {
         struct nvml_process_load newest = {0};
 
         for (unsigned i = 0; i < reply.count; i++) {

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/parse.h"
 #include "render/units.h"
 
@@ -167,7 +168,7 @@ void visit_cells(struct analysis *analysis, cell_visitor *visit, void *context)
     if (analysis_wants(analysis, "1.1"))
         visit_system(&walk);
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count;) {
+         result < ARRAY_END(analysis->results, analysis->result_count);) {
         const struct result *end = table_end(analysis, result);
 
         if (result->table->style == STYLE_KERNELS)

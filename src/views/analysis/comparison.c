@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/must.h"
 #include "kernels/kernel_names.h"
 #include "views/analysis/cells.h"
@@ -95,7 +96,7 @@ static void add_kernels(const struct sides *sides)
 static double counterpart(const struct analysis *analysis, const struct result *wanted)
 {
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if ((!has_channels(wanted->table) || result->row == wanted->row) &&
             strcmp(result->term->name, wanted->term->name) == 0)
             return result->statistics[STAT_OVERALL];

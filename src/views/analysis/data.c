@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/must.h"
 #include "base/parse.h"
 #include "kernels/kernel_names.h"
@@ -137,7 +138,7 @@ void analyses_json(struct analysis *analyses, size_t count, struct json *json)
     json_integer(json, "schema", JSON_SCHEMA);
     json_string(json, "normalization", analyses->request->normalisation);
     json_begin_array(json, "workloads");
-    for (struct analysis *analysis = analyses; analysis < analyses + count; analysis++) {
+    for (struct analysis *analysis = analyses; analysis < ARRAY_END(analyses, count); analysis++) {
         writer.path = count > 1 ? analysis->path : NULL;
         writer.is_baseline = analysis == analyses;
         json_begin_object(json, NULL);

@@ -1,6 +1,7 @@
 /* --by kernel and --by dispatch: a row for each, with a column for each metric. */
 #include <string.h>
 
+#include "base/macros.h"
 #include "base/must.h"
 #include "render/csv.h"
 #include "views/analysis/views.h"
@@ -58,7 +59,7 @@ static struct columns choose_columns(const struct analysis *analysis, bool only_
     struct columns columns = {0};
 
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (is_column(analysis, result) && (!only_usual || is_usual(result)))
             *PUSH(columns.results, columns.count) = result;
     }

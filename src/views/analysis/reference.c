@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "render/csv.h"
 #include "views/analysis/cells.h"
 #include "views/analysis/views.h"
@@ -26,7 +27,7 @@ void catalog_document(const struct analysis *analysis, struct document *document
     struct buffer text = {0};
 
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (result == analysis->results || result[-1].table != result->table) {
             document_gap(document);
             document_add(document, BLOCK_HEADING, "%s %s", result->table->id, result->table->title);
@@ -51,7 +52,7 @@ void catalog_csv(const struct analysis *analysis, struct buffer *out)
 
     buffer_put(out, "id,name,unit,meaning\n");
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (!is_listed(result))
             continue;
         csv_text(&csv, id_of(result).text);
@@ -68,7 +69,7 @@ void catalog_json(const struct analysis *analysis, struct json *json)
     json_integer(json, "schema", JSON_SCHEMA);
     json_begin_array(json, "metrics");
     for (const struct result *result = analysis->results;
-         result < analysis->results + analysis->result_count; result++) {
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
         if (!is_listed(result))
             continue;
         json_begin_object(json, NULL);
