@@ -207,7 +207,7 @@ void all_panels(struct analysis *analysis, const struct look *look, struct docum
         add_dispatches(analysis, look, document);
     if (analysis_wants(analysis, "1.1"))
         add_system(&analysis->workload.sysinfo, document);
-    for (; has_metrics && panel.first < analysis->results + analysis->result_count;
+    for (; has_metrics && panel.first < ARRAY_END(analysis->results, analysis->result_count);
          panel.first = panel.end) {
         panel.end = table_end(analysis, panel.first);
         add_table(&panel);
