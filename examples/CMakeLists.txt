@@ -1,4 +1,4 @@
-foreach(example list_gpus monitor_power)
+foreach(example list_gpus mark_regions meter_energy monitor_power)
   add_executable(${example} ${example}.c)
   target_link_libraries(${example} PRIVATE gpuwatt)
   set_target_properties(${example} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -36,6 +36,7 @@ typedef struct gpuwatt_sensor gpuwatt_sensor;
 typedef struct gpuwatt_sample gpuwatt_sample;
 typedef struct gpuwatt_process gpuwatt_process;
 typedef struct gpuwatt_monitor gpuwatt_monitor;
+typedef struct gpuwatt_meter gpuwatt_meter;
 
 /* Whether there is a value, and if not, why. */
 typedef enum gpuwatt_state {
@@ -224,6 +225,53 @@ uint64_t gpuwatt_monitor_missed(gpuwatt_monitor *monitor);
 /* NaN until there are enough readings. */
 double gpuwatt_monitor_statistic(gpuwatt_monitor *monitor, const gpuwatt_sensor *sensor,
                                  gpuwatt_statistic statistic);
+
+/* ---- Meters: the energy of a stretch of this program. Any number may run at once. ---- */
+
+/* A stopped meter. NULL without memory. */
+gpuwatt_meter *gpuwatt_meter_new(gpuwatt_machine *machine);
+void gpuwatt_meter_free(gpuwatt_meter *meter);
+
+/* Starts from 0 J, with a thread that follows the sensors. -EBUSY if it runs already. */
+int gpuwatt_meter_start(gpuwatt_meter *meter);
+/* Both bring its figures up to now. Neither does anything to a stopped meter. */
+void gpuwatt_meter_read(gpuwatt_meter *meter);
+void gpuwatt_meter_stop(gpuwatt_meter *meter);
+
+/*
+ * The figures as of the last read or stop: GPUWATT_PENDING and NaN before the first. A NULL device
+ * stands for the total, which adds the CPUs, the DRAM, and the GPUs that the option "gpu" or else
+ * *_VISIBLE_DEVICES chose, each joule once.
+ */
+gpuwatt_state gpuwatt_meter_energy(const gpuwatt_meter *meter, const gpuwatt_device *device,
+                                   double *joules);
+/* How far the sensors' lag can have moved that figure. */
+double gpuwatt_meter_error_j(const gpuwatt_meter *meter, const gpuwatt_device *device);
+double gpuwatt_meter_seconds(const gpuwatt_meter *meter);
+/* "counter", "integral" or "estimate". NULL if the device has no figure. */
+const char *gpuwatt_meter_method(const gpuwatt_meter *meter, const gpuwatt_device *device);
+/* Whether the device belongs in the total. */
+bool gpuwatt_meter_counts(const gpuwatt_meter *meter, const gpuwatt_device *device);
+/* False if a GPU that belongs in the total was not measured. */
+bool gpuwatt_meter_is_complete(const gpuwatt_meter *meter);
+
+/* ---- Regions: named stretches of a job, which `gpuwatt run` accounts for. ---- */
+
+/*
+ * Any thread or process of the job may call these. They never block, and do nothing outside a run.
+ * An end closes one begin of that name in the same process, so regions may nest, recurse and
+ * overlap. A name is copied, up to 127 bytes.
+ */
+void gpuwatt_region_begin(const char *name);
+void gpuwatt_region_end(const char *name);
+bool gpuwatt_region_is_recording(void);
+
+/*
+ * During a run, `sync` is called before each edge, on the marking thread, to wait for queued GPU
+ * work. It must not mark regions itself. Set it before other threads mark any; NULL removes it.
+ */
+typedef void gpuwatt_sync(void *context);
+void gpuwatt_region_set_sync(gpuwatt_sync *sync, void *context);
 
 #pragma GCC visibility pop
 

@@ -144,6 +144,25 @@ bool strings_contain(const struct strings *list, const char *text)
     return false;
 }
 
+void strings_add_once(struct strings *list, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    if (!strings_contain(list, buffer_text(&text)))
+        strings_add(list, "%s", buffer_text(&text));
+    buffer_free(&text);
+}
+
+void strings_merge(struct strings *list, const struct strings *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        strings_add_once(list, "%s", more->items[i]);
+}
+
 void strings_free(struct strings *list)
 {
     for (size_t i = 0; i < list->count; i++)

@@ -41,6 +41,9 @@ struct strings {
 
 int strings_add(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
 bool strings_contain(const struct strings *list, const char *text);
+/* These leave out what the list holds already. */
+void strings_add_once(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+void strings_merge(struct strings *list, const struct strings *more);
 void strings_free(struct strings *list);
 
 /*

@@ -33,4 +33,9 @@ struct suggestion {
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);
 
+static inline const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
 #endif

@@ -111,12 +111,7 @@ static void print_for_people(const struct call *call, const struct request *requ
         comparison(analyses, count, &look, &document);
     else
         (request->only_limits ? first_screen : all_panels)(analyses, &look, &document);
-    if (call->format == FORMAT_MARKDOWN) {
-        document_write_markdown(&document, &output->pending);
-        document_free(&document);
-    } else {
-        output_document(output, &document);
-    }
+    output_document_as(output, call->format, &document);
 }
 
 static void print_for_programs(const struct call *call, const struct request *request,

@@ -1,21 +1,30 @@
 #include "cli/commands.h"
 
+#include <limits.h>
+
 #include "views/analysis/views.h"
 
 #define TEXT_JSON (1 << FORMAT_TEXT | 1 << FORMAT_JSON)
 #define TEXT_JSON_CSV (TEXT_JSON | 1 << FORMAT_CSV)
+#define TEXT_JSON_MARKDOWN (TEXT_JSON | 1 << FORMAT_MARKDOWN)
+#define EVERY_FORMAT ((1 << FORMAT_COUNT) - 1)
 
-const char *const format_names[FORMAT_COUNT] = {"text", "json", "csv", "markdown"};
+const char *const format_names[FORMAT_COUNT] = {
+    "text", "json", "csv", "markdown", "bench", "trace", "perun-json", "perun-csv", "perun-hdf5"};
 
 const struct command commands[COMMAND_COUNT] = {
     [COMMAND_STATUS] = {"status", command_status, "", 0, TEXT_JSON_CSV,
                         "Show what every GPU is doing (the default command)"},
     [COMMAND_SENSORS] = {"sensors", command_sensors, "", 0, TEXT_JSON_CSV,
                          "List each sensor with its unit, range, source and state"},
-    [COMMAND_RUN] = {"run", command_run, "-- COMMAND...", -1, TEXT_JSON,
+    [COMMAND_RUN] = {"run", command_run, "-- COMMAND...", -1, TEXT_JSON_MARKDOWN,
                      "Run a job, record it, and say what it cost in energy"},
-    [COMMAND_REPORT] = {"report", command_report, "[PATH]", 1, TEXT_JSON,
-                        "Summarise a recorded run, or a results folder's latest"},
+    [COMMAND_REPORT] = {"report", command_report, "[PATH...]", INT_MAX, EVERY_FORMAT,
+                        "Summarise or export a recorded run, or a folder's latest"},
+    [COMMAND_COMPARE] = {"compare", command_compare, "A B", 2, TEXT_JSON_MARKDOWN,
+                         "Say how time, energy and power changed from one run to another"},
+    [COMMAND_MARK] = {"mark", command_mark, "begin|end NAME", 2, 1 << FORMAT_TEXT,
+                      "Begin or end a region, from a script under `gpuwatt run`"},
     [COMMAND_ANALYZE] = {"analyze", command_analyze, "PATH...", MOST_COMPARED,
                          TEXT_JSON_CSV | 1 << FORMAT_MARKDOWN,
                          "Say what limits each kernel of a profile, or compare several"},

@@ -9,6 +9,8 @@ enum command_id {
     COMMAND_SENSORS,
     COMMAND_RUN,
     COMMAND_REPORT,
+    COMMAND_COMPARE,
+    COMMAND_MARK,
     COMMAND_ANALYZE,
     COMMAND_PICK,
     COMMAND_GPUSTAT,
@@ -22,6 +24,11 @@ enum format {
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_MARKDOWN,
+    FORMAT_BENCH,
+    FORMAT_TRACE,
+    FORMAT_PERUN_JSON,
+    FORMAT_PERUN_CSV,
+    FORMAT_PERUN_HDF5,
     FORMAT_COUNT,
 };
 
@@ -45,6 +52,8 @@ int command_status(const struct call *call);
 int command_sensors(const struct call *call);
 int command_run(const struct call *call);
 int command_report(const struct call *call);
+int command_compare(const struct call *call);
+int command_mark(const struct call *call);
 int command_analyze(const struct call *call);
 int command_pick(const struct call *call);
 int command_gpustat(const struct call *call);

@@ -6,13 +6,16 @@
 #define SENSORS (1u << COMMAND_SENSORS)
 #define RUN (1u << COMMAND_RUN)
 #define REPORT (1u << COMMAND_REPORT)
+#define COMPARE (1u << COMMAND_COMPARE)
+#define MARK (1u << COMMAND_MARK)
 #define ANALYZE (1u << COMMAND_ANALYZE)
 #define PICK (1u << COMMAND_PICK)
 #define GPUSTAT (1u << COMMAND_GPUSTAT)
 #define DOCTOR (1u << COMMAND_DOCTOR)
 #define CONFIG (1u << COMMAND_CONFIG)
 #define EVERY ((1u << COMMAND_COUNT) - 1)
-#define MEASURING (EVERY & ~REPORT & ~ANALYZE)
+#define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~ANALYZE)
+#define BILLING (RUN | REPORT | CONFIG)
 #define ENERGY (MEASURING & ~PICK & ~GPUSTAT)
 
 #define MACHINE (IS_SETTING | FOR_LIBRARY)
@@ -23,11 +26,11 @@ const struct option options[OPTION_TOTAL] = {
         "Show this help"},
     [OPTION_VERSION] = {"version", 'V', VALUE_SWITCH, NULL, NULL, EVERY & ~GPUSTAT, 0,
         "Show the version and its commit"},
-    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "text", EVERY, 0,
+    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "text", EVERY & ~MARK, 0,
         "Output format"},
-    [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, EVERY, 0,
+    [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~MARK, 0,
         "Short for --format json"},
-    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, EVERY & ~RUN, 0,
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, EVERY & ~RUN & ~MARK, 0,
         "Write to FILE instead of standard output"},
     [OPTION_GPU] = {"gpu", 0, VALUE_TEXT, "LIST", NULL, MEASURING, MACHINE,
         "Only these GPUs: numbers, UUIDs or PCI addresses"},
@@ -52,6 +55,32 @@ const struct option options[OPTION_TOTAL] = {
         "Exit 125 if it cannot measure or write"},
     [OPTION_QUIET] = {"quiet", 'q', VALUE_SWITCH, NULL, NULL, RUN | CONFIG, IS_SETTING,
         "Print warnings but no summary"},
+    [OPTION_ROUNDS] = {"rounds", 0, VALUE_COUNT, "N", "1", RUN | CONFIG, IS_SETTING,
+        "Run the job N times, and give the mean and spread"},
+    [OPTION_WARMUP] = {"warmup", 0, VALUE_NUMBER, "N", "0", RUN | CONFIG, IS_SETTING,
+        "First run it N times without counting them"},
+    [OPTION_IDLE] = {"idle", 0, VALUE_DURATION, "TIME", NULL, RUN | CONFIG, IS_SETTING,
+        "First measure idle power for this long, and give the energy above it"},
+
+    [OPTION_LIST] = {"list", 'l', VALUE_SWITCH, NULL, NULL, REPORT, 0,
+        "List a results folder's runs, with their running total"},
+    [OPTION_ALL_HOSTS] = {"all", 'a', VALUE_SWITCH, NULL, NULL, REPORT, 0,
+        "Print every host, device, region, round and finding"},
+    [OPTION_FAIL_OVER] = {"fail-over", 0, VALUE_TEXT, "LIMITS", NULL, COMPARE, REPEATS,
+        "Exit 1 if B rose by more: energy=5%, time=2%, power=5%, or REGION:energy=5%"},
+
+    [OPTION_OVERHEAD] = {"power-overhead", 0, VALUE_TEXT, "WATTS", NULL, BILLING, IS_SETTING,
+        "What each host draws beyond its sensors (default: 0)"},
+    [OPTION_PUE] = {"pue", 0, VALUE_TEXT, "FACTOR", NULL, BILLING, IS_SETTING,
+        "The data centre's power usage effectiveness (default: 1)"},
+    [OPTION_CO2] = {"co2", 0, VALUE_TEXT, "GRAMS", NULL, BILLING, IS_SETTING,
+        "CO2e of a kWh (default: 475, the world's mean)"},
+    [OPTION_COUNTRY] = {"country", 0, VALUE_TEXT, "CODE", NULL, BILLING, IS_SETTING,
+        "Take that figure from a country's grid, such as DE"},
+    [OPTION_PRICE] = {"price", 0, VALUE_TEXT, "AMOUNT", NULL, BILLING, IS_SETTING,
+        "Price of a kWh (default: 0.30)"},
+    [OPTION_CURRENCY] = {"currency", 0, VALUE_TEXT, "NAME", NULL, BILLING, IS_SETTING,
+        "Currency of that price (default: EUR)"},
 
     [OPTION_ALL] = {"all", 'a', VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
         "Print every panel"},
@@ -150,7 +179,7 @@ const struct option options[OPTION_TOTAL] = {
         "Add the load and clock of each CPU core"},
     [OPTION_CPU_WATTS] = {"cpu-watts", 0, VALUE_TEXT, "IDLE:FULL", NULL, ENERGY, MACHINE,
         "Without a CPU sensor, estimate its energy from load"},
-    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~ANALYZE, MACHINE,
+    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~ANALYZE & ~MARK, MACHINE,
         "Use an invented machine instead of this one"},
     [OPTION_SYSROOT] = {"sysroot", 0, VALUE_TEXT, "DIR", NULL, MEASURING, MACHINE | IS_PATH,
         "Read /sys and /proc under DIR"},

@@ -56,6 +56,16 @@ void output_document(struct output *output, struct document *document)
     document_free(document);
 }
 
+void output_document_as(struct output *output, enum format format, struct document *document)
+{
+    if (format != FORMAT_MARKDOWN) {
+        output_document(output, document);
+        return;
+    }
+    document_write_markdown(document, &output->pending);
+    document_free(document);
+}
+
 struct json output_json(struct output *output)
 {
     return (struct json){.out = &output->pending, .indent = 2};

@@ -1,10 +1,14 @@
-/* What `run` borrows from `report`. */
+/* What other commands borrow from `report`. */
 #ifndef GPUWATT_CLI_REPORT_H
 #define GPUWATT_CLI_REPORT_H
 
 #include "cli/output.h"
-#include "jobs/summary.h"
+#include "jobs/accounts/summary.h"
 
-void print_summary(const struct summary *summary, enum format format, struct output *output);
+/* As text, Markdown or JSON. */
+void print_summary(const struct summary *summary, const struct call *call, struct output *output);
+/* Reads a recording, a run's folder, or a results folder's latest run. Free the summary in any
+ * case. */
+int read_summary(const char *path, const struct rates *rates, struct summary *summary);
 
 #endif

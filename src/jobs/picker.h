@@ -2,7 +2,7 @@
 #ifndef GPUWATT_JOBS_PICKER_H
 #define GPUWATT_JOBS_PICKER_H
 
-#include "jobs/job_gpus.h"
+#include "sampling/job_gpus.h"
 #include "sampling/sample.h"
 
 struct wish {

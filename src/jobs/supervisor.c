@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -16,20 +18,42 @@
 /* As env and shells have them. */
 #define EXIT_CANNOT_EXECUTE 126
 #define EXIT_NOT_FOUND 127
-#define EXIT_BY_SIGNAL 128
 
 #define RUSAGE_BLOCK_BYTES 512
 
-_Noreturn static void become_job(int gate, char *const *command)
+/* The gate sends variables, each ended by a NUL, and then an empty one. */
+static bool await_start(int gate)
 {
-    char go;
-    ssize_t length;
+    struct buffer variable = {0};
+    char bytes[512];
 
-    do
-        length = read(gate, &go, 1);
-    while (length < 0 && errno == EINTR);
-    if (length != 1)
+    for (;;) {
+        ssize_t length = read(gate, bytes, sizeof(bytes));
+
+        if (length == 0 || (length < 0 && errno != EINTR))
+            return false;
+        for (ssize_t i = 0; i < length; i++) {
+            if (bytes[i]) {
+                buffer_put_char(&variable, bytes[i]);
+            } else if (variable.length == 0) {
+                return true;
+            } else {
+                putenv(variable.data); /* which keeps it */
+                variable = (struct buffer){0};
+            }
+        }
+    }
+}
+
+_Noreturn static void become_job(int gate, char *const *command, int64_t idle_ns)
+{
+    if (!await_start(gate))
         _exit(EXIT_CANNOT_EXECUTE);
+    if (idle_ns > 0) {
+        close(gate);
+        sleep_until(monotonic_ns() + idle_ns);
+        _exit(0);
+    }
     execvp(command[0], command);
 
     int code = errno;
@@ -38,8 +62,7 @@ _Noreturn static void become_job(int gate, char *const *command)
     _exit(code == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE);
 }
 
-/* A closed standard descriptor would be taken by our next file, and get our messages. */
-static void fill_standard_descriptors(void)
+void fill_standard_descriptors(void)
 {
     int fd;
 
@@ -62,7 +85,7 @@ static void let_go_of_input_and_output(void)
     close(null);
 }
 
-int job_prepare(struct job *job, char *const *command)
+int job_prepare(struct job *job, char *const *command, int64_t idle_ns)
 {
     int ends[2];
 
@@ -72,7 +95,7 @@ int job_prepare(struct job *job, char *const *command)
     *job = (struct job){.pid = fork(), .gate = ends[0]};
     if (job->pid == 0) {
         close(ends[0]);
-        become_job(ends[1], command);
+        become_job(ends[1], command, idle_ns);
     }
 
     int code = errno;
@@ -98,19 +121,30 @@ void job_cancel(struct job *job)
     waitpid(job->pid, NULL, 0);
 }
 
-int job_start(struct job *job)
+int job_start(struct job *job, const struct strings *variables)
 {
     sigset_t all;
     int code = 0;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, NULL);
+    for (size_t i = 0; i < variables->count; i++)
+        send(job->gate, variables->items[i], strlen(variables->items[i]) + 1, MSG_NOSIGNAL);
     job->started_ns = monotonic_ns();
     send(job->gate, "", 1, MSG_NOSIGNAL);
     if (recv(job->gate, &code, sizeof(code), MSG_WAITALL) != sizeof(code))
         code = 0;
     close(job->gate);
     return code;
+}
+
+bool asks_to_end(int number)
+{
+    struct sigaction action;
+
+    if (number != SIGINT && number != SIGTERM && number != SIGHUP && number != SIGQUIT)
+        return false;
+    return sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN;
 }
 
 static bool is_stop_signal(int number)
@@ -196,6 +230,7 @@ void job_wait(struct job *job, struct ending *ending)
         } else if (sigwaitinfo(&all, &received) > 0) {
             if (is_stop_signal(received.si_signo) || received.si_signo == SIGCONT)
                 was_asked_to_stop = received.si_signo != SIGCONT;
+            job->was_told_to_end |= asks_to_end(received.si_signo);
             pass_on(job, &received);
         }
     }

@@ -8,27 +8,36 @@
 #include "jobs/recording/description.h"
 #include "jobs/witness.h"
 
+#define EXIT_BY_SIGNAL 128
+
 struct job {
     pid_t pid;
-    int gate; /* a socket: a byte lets the job start, and its exec() answers by closing it */
+    int gate; /* a socket that lets the job start; its exec() answers by closing it */
     int64_t started_ns;
     struct witness witness;
+    bool was_told_to_end;
 };
 
 /*
  * Forks the job and holds it before exec(). Call this before any thread starts or any driver is
  * opened: the job then inherits exactly the descriptors and signal settings that we were given.
+ * With `idle_ns`, it will sleep that long instead of running the command.
  */
-int job_prepare(struct job *job, char *const *command);
+int job_prepare(struct job *job, char *const *command, int64_t idle_ns);
 /* Ends a held job without running it. */
 void job_cancel(struct job *job);
-/* Lets it run. Returns 0, or the errno value with which exec() failed. */
-int job_start(struct job *job);
+/* Lets it run, with these "NAME=VALUE" added. Returns 0, or the errno value of a failed exec(). */
+int job_start(struct job *job, const struct strings *variables);
 /* Passes signals on until it has ended. */
 void job_wait(struct job *job, struct ending *ending);
 void job_release(struct job *job);
 
 /* If a signal ended the job, ends this process with the same one. Otherwise it returns. */
 void die_as_job_did(const struct ending *ending);
+
+/* Such as SIGTERM, unless we were started with it ignored, as by nohup. */
+bool asks_to_end(int signal_number);
+/* A closed standard descriptor would be taken by our next file, and get our messages. */
+void fill_standard_descriptors(void);
 
 #endif

@@ -14,6 +14,8 @@ enum sensor_flag {
     SENSOR_ESTIMATE = 1 << 0,
     /* An energy counter whose unit is a guess until it has agreed with the power readings. */
     SENSOR_UNPROVEN = 1 << 1,
+    /* A counter whose origin differs from process to process. */
+    SENSOR_PRIVATE = 1 << 2,
 };
 
 struct gpuwatt_sensor {

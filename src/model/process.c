@@ -70,6 +70,7 @@ struct gpuwatt_process *process_list_get(struct process_list *list,
         return process;
     process->device = device;
     process->pid = pid;
+    process->uid = -1;
     for (size_t i = 0; i < PROCESS_FIGURE_COUNT; i++)
         process->figures[i].state = GPUWATT_UNSUPPORTED;
     return process;

@@ -31,6 +31,7 @@ extern const char *const process_text_names[PROCESS_TEXT_COUNT];
 struct gpuwatt_process {
     const struct gpuwatt_device *device;
     int pid;
+    int64_t uid; /* -1 if unknown */
     struct {
         gpuwatt_state state;
         double value;

@@ -237,6 +237,7 @@ static void take_from(struct energy_figure *figure, const struct energy_account 
 {
     bool is_counter = track == &account->counter;
 
+    figure->is_from_counter = is_counter;
     figure->method = is_counter ? BY_COUNTER : BY_INTEGRAL;
     if (track->sensor->flags & SENSOR_ESTIMATE)
         figure->method = BY_ESTIMATE;
@@ -259,6 +260,7 @@ struct energy_figure energy_settle(const struct energy_account *account, int64_t
 {
     struct energy_figure figure = {.joules = NAN, .counter_j = NAN, .integral_j = NAN};
 
+    figure.ends_asleep = account->power.state == GPUWATT_ASLEEP;
     if (account->power.covered_ns > 0)
         figure.integral_j = account->integral_j;
     if (account->counter.covered_ns > 0) {

@@ -74,7 +74,9 @@ struct energy_figure {
     double error_j; /* from timing alone; a sensor's calibration is not known */
     double mean_w;
     int64_t covered_ns;
-    bool ends_early; /* its sensor was not answering at the end */
+    bool is_from_counter;
+    bool ends_early;  /* its sensor was not answering at the end */
+    bool ends_asleep; /* holds in any state */
     unsigned breaks;
     enum counter_verdict verdict;
     double counter_j;  /* NaN if there is none */

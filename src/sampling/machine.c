@@ -21,6 +21,9 @@ static int find_hostname(struct gpuwatt_machine *machine, const struct gpuwatt_o
     if (root.is_live || sysroot_text(&root, machine->hostname, sizeof(machine->hostname),
                                      "/proc/sys/kernel/hostname") <= 0)
         gethostname(machine->hostname, sizeof(machine->hostname) - 1);
+    if (sysroot_text(&root, machine->boot_id, sizeof(machine->boot_id),
+                     "/proc/sys/kernel/random/boot_id") < 0)
+        machine->boot_id[0] = '\0';
     sysroot_close(&root);
     return 0;
 }
@@ -131,8 +134,13 @@ static int fill_machine(struct gpuwatt_machine *machine, const struct gpuwatt_op
         result = discover_sources(machine, options);
     if (result == 0)
         result = list_devices(machine, options);
-    if (result == 0 && *options->gpu)
+
+    size_t found = machine->inventory.count;
+
+    machine->has_gpu_list = *options->gpu;
+    if (result == 0 && machine->has_gpu_list)
         result = keep_chosen_gpus(&machine->inventory, options->gpu);
+    machine->omits_gpus = machine->inventory.count < found;
 
     const struct gpuwatt_source *broken = machine_blind_spot(machine);
 

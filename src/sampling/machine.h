@@ -19,7 +19,10 @@ struct machine_source {
 /* Constant once open. */
 struct gpuwatt_machine {
     char hostname[256];
+    char boot_id[40]; /* empty if it is not known */
     bool is_simulated;
+    bool has_gpu_list; /* it was opened with the option "gpu" */
+    bool omits_gpus;   /* and that left some out */
     bool has_abandoned_thread;
     struct inventory inventory; /* the devices belong to their sources */
     struct machine_source sources[MOST_SOURCES];

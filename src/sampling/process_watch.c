@@ -36,6 +36,7 @@ static void set_user(struct process_watch *watch, struct gpuwatt_process *proces
             snprintf(watch->user, sizeof(watch->user), "%" PRIu64, uid);
         watch->uid = uid;
     }
+    process->uid = (int64_t)uid;
     process_set_text(process, PROCESS_USER, watch->user, strlen(watch->user));
 }
 

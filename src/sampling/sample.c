@@ -100,10 +100,10 @@ static void remember(struct device_history *history, const struct device_reading
     }
 }
 
-static void collect_processes(struct gpuwatt_sample *sample)
+void sample_collect_processes(struct gpuwatt_sample *sample)
 {
     process_list_free(&sample->processes);
-    for (size_t i = 0; sample->lists_processes && i < sample->machine->source_count; i++) {
+    for (size_t i = 0; i < sample->machine->source_count; i++) {
         if (sample->machine->sources[i].reader)
             reader_collect_processes(sample->machine->sources[i].reader, sample->readings,
                                      &sample->processes);
@@ -117,7 +117,10 @@ void gpuwatt_sample_update(gpuwatt_sample *sample)
     sample_request(sample, ALL_READERS);
     sample_await(sample);
     sample_collect(sample);
-    collect_processes(sample);
+    if (sample->lists_processes)
+        sample_collect_processes(sample);
+    else
+        process_list_free(&sample->processes);
     for (size_t i = 0; i < sample->machine->inventory.count; i++)
         remember(&sample->histories[i], &sample->readings[i]);
 }

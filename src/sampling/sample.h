@@ -37,6 +37,8 @@ void sample_want(struct gpuwatt_sample *sample, metric_set set);
 bool sample_request(struct gpuwatt_sample *sample, enum readers readers);
 void sample_await(struct gpuwatt_sample *sample);
 void sample_collect(struct gpuwatt_sample *sample);
+/* Those that were last listed. */
+void sample_collect_processes(struct gpuwatt_sample *sample);
 
 /* gpuwatt_sample_value() by metric. */
 gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,

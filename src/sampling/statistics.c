@@ -35,3 +35,15 @@ double statistics_get(const struct statistics *statistics, gpuwatt_statistic whi
         return NAN;
     }
 }
+
+void add_known(double *sum, double value)
+{
+    if (!isnan(value))
+        *sum = isnan(*sum) ? value : *sum + value;
+}
+
+void keep_highest(double *highest, double value)
+{
+    if (isnan(*highest) || value > *highest)
+        *highest = value;
+}

@@ -18,4 +18,8 @@ void statistics_add(struct statistics *statistics, double value);
 /* NaN until there are enough values. */
 double statistics_get(const struct statistics *statistics, gpuwatt_statistic which);
 
+/* For figures in which NaN stands for "none". It gives way to the first that is known. */
+void add_known(double *sum, double value);
+void keep_highest(double *highest, double value);
+
 #endif

@@ -29,46 +29,39 @@ static void *run_ticker(void *argument)
 {
     struct ticker *ticker = argument;
 
-    for (bool is_running = true; is_running;) {
+    do {
+        bell_set(ticker->bell, BELL_MUFFLED);
+
         int64_t next_ns = ticker->step(ticker->context);
 
-        pthread_mutex_lock(&ticker->lock);
-        while (ticker->is_running && condition_wait_until(&ticker->wake, &ticker->lock, next_ns))
-            continue;
-        is_running = ticker->is_running;
-        pthread_mutex_unlock(&ticker->lock);
-    }
+        if (ticker->is_running)
+            bell_wait(ticker->bell, next_ns);
+    } while (ticker->is_running);
     return NULL;
 }
 
-static void release(struct ticker *ticker)
+int ticker_start_with_bell(struct ticker *ticker, int64_t (*step)(void *context), void *context,
+                           struct bell *bell)
 {
-    ticker->is_running = false;
-    pthread_cond_destroy(&ticker->wake);
-    pthread_mutex_destroy(&ticker->lock);
-}
-
-int ticker_start(struct ticker *ticker, int64_t (*step)(void *context), void *context)
-{
-    *ticker = (struct ticker){.step = step, .context = context, .is_running = true};
-    pthread_mutex_init(&ticker->lock, NULL);
-    condition_init(&ticker->wake);
+    *ticker = (struct ticker){.step = step, .context = context, .bell = bell, .is_running = true};
 
     int result = thread_start(&ticker->thread, run_ticker, ticker);
 
     if (result < 0)
-        release(ticker);
+        ticker->is_running = false;
     return result;
+}
+
+int ticker_start(struct ticker *ticker, int64_t (*step)(void *context), void *context)
+{
+    return ticker_start_with_bell(ticker, step, context, &ticker->own_bell);
 }
 
 void ticker_stop(struct ticker *ticker)
 {
     if (!ticker->is_running)
         return;
-    pthread_mutex_lock(&ticker->lock);
     ticker->is_running = false;
-    pthread_cond_signal(&ticker->wake);
-    pthread_mutex_unlock(&ticker->lock);
+    bell_ring(ticker->bell);
     pthread_join(ticker->thread, NULL);
-    release(ticker);
 }

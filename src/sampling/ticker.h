@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/bell.h"
+
 /* Ticks lie at whole periods from the origin, however late any one of them is served. */
 struct cadence {
     int64_t origin_ns;
@@ -25,12 +27,15 @@ struct ticker {
     int64_t (*step)(void *context);
     void *context;
     pthread_t thread;
-    pthread_mutex_t lock;
-    pthread_cond_t wake;
-    bool is_running;
+    struct bell *bell;
+    struct bell own_bell;
+    atomic_bool is_running;
 };
 
 int ticker_start(struct ticker *ticker, int64_t (*step)(void *context), void *context);
+/* The same, and also when the bell rings. It is muffled before each step, which may arm it. */
+int ticker_start_with_bell(struct ticker *ticker, int64_t (*step)(void *context), void *context,
+                           struct bell *bell);
 /* Waits for a step in progress. Does nothing to a zeroed or stopped ticker. */
 void ticker_stop(struct ticker *ticker);
 

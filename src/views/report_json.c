@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "jobs/totals.h"
+#include "jobs/accounts/idle.h"
 #include "views/device_json.h"
 #include "views/report.h"
 
@@ -48,10 +48,13 @@ static void put_energy(const struct device_account *account, struct json *json)
     json_integer(json, "gaps", energy->breaks);
 }
 
-static void put_device(const struct device_account *account, struct json *json)
+static void put_device(const struct host_account *host, const struct device_account *account,
+                       struct json *json)
 {
     device_begin_json(account->device, json);
     put_energy(account, json);
+    if (host->idle && has_energy(account))
+        json_number(json, "idle_power_w", device_idle_watts(host, account));
     if (has_estimated_load(account))
         json_bool(json, "utilization_is_estimate", true);
     for (size_t i = 0; i < ARRAY_LENGTH(device_figures); i++) {
@@ -74,30 +77,154 @@ static void put_job(const struct ending *ending, struct json *json)
     json_end_object(json);
 }
 
+static void put_outlay(struct outlay outlay, struct json *json)
+{
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        json_number(json, measures[measure].key, outlay_get(outlay, measure));
+    json_number(json, "energy_error_j", outlay.error_j);
+}
+
 static void put_host(const struct host_account *host, struct json *json)
 {
+    bool has_ending = host->ending.jobs > 0;
+
     json_begin_object(json, NULL);
     json_string(json, "hostname", host->description.hostname);
-    json_number(json, "duration_s", to_seconds(host->duration_ns));
-    json_number(json, "energy_j", host->joules);
-    json_number(json, "energy_error_j", host->error_j);
-    json_number(json, "missed_samples",
-                host->has_ending ? (double)host->ending.missed_samples : NAN);
-    if (host->has_ending)
+    json_bool(json, "complete", host_is_whole(host));
+    put_outlay(host_outlay(host), json);
+    json_number(json, "idle_power_w", host_idle_watts(host));
+    json_number(json, "energy_above_idle_j", host_joules_above_idle(host));
+    json_number(json, "missed_samples", has_ending ? (double)host->ending.missed_samples : NAN);
+    json_integer(json, "dropped_marks", (int64_t)host->dropped_marks);
+    json_begin_array(json, "ranks");
+    for (size_t i = 0; i < host->rank_count; i++)
+        json_integer(json, NULL, host->ranks[i]);
+    json_end_array(json);
+    if (has_ending)
         put_job(&host->ending, json);
     else
         json_null(json, "job");
     json_begin_array(json, "devices");
-    for (size_t i = 0; i < host->description.inventory.count; i++)
-        put_device(&host->devices[i], json);
+    FOR_EACH_ACCOUNT (account, &host->ledger)
+        put_device(host, account, json);
     json_end_array(json);
     json_end_object(json);
 }
 
-static void put_run(const struct summary *summary, struct json *json)
+static void put_spread(const struct statistics *spread, struct json *json)
 {
-    const struct ending *ending = summary->ending;
+    json_begin_object(json, "statistics");
+    json_integer(json, "rounds", (int64_t)spread[MEASURE_TIME].count);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        json_begin_object(json, measures[measure].key);
+        for (size_t i = 0; i < SPREAD_FIGURE_COUNT; i++)
+            json_number(json, spread_figures[i].key,
+                        statistics_get(&spread[measure], spread_figures[i].which));
+        json_end_object(json);
+    }
+    json_end_object(json);
+}
 
+static void put_region_figures(const struct region *region, struct region_figures figures,
+                               struct json *json)
+{
+    put_outlay((struct outlay){region->open_ns, figures.joules, figures.error_j}, json);
+    json_number(json, "mean_utilization_pct", figures.utilization_pct);
+    json_number(json, "peak_memory_bytes", figures.peak_memory_bytes);
+}
+
+static void put_region_on_host(const struct region *region, const struct host_account *host,
+                               struct json *json)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "hostname", host->description.hostname);
+    json_integer(json, "calls", region->calls);
+    put_region_figures(region, region_on_host(region, &host->ledger), json);
+    json_begin_array(json, "devices");
+    FOR_EACH_ACCOUNT (account, &host->ledger) {
+        if (!account->is_counted && !account->is_the_jobs)
+            continue;
+        json_begin_object(json, NULL);
+        json_string(json, "id", account->device->id);
+        json_bool(json, "counted", account->is_counted);
+        put_region_figures(region, region_on_device(region, account), json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_region(const struct summary *summary, const struct job_region *region,
+                       struct json *json)
+{
+    json_begin_object(json, NULL);
+    json_string(json, "name", region->name);
+    json_integer(json, "calls", region->calls);
+    put_outlay(region->figures.total, json);
+    json_number(json, "call_time_s", to_seconds(region->call_ns));
+    json_number(json, "mean_utilization_pct", region_load_pct(region));
+    json_number(json, "peak_memory_bytes", region->peak_memory_bytes);
+    json_integer(json, "unended", region->unended);
+    json_integer(json, "unbegun", region->unbegun);
+    put_spread(region->figures.spread, json);
+    json_begin_array(json, "hosts");
+    for (size_t i = 0; i < summary->host_count; i++) {
+        const struct region *own = region_named(&summary->hosts[i]->regions, region->name);
+
+        if (own)
+            put_region_on_host(own, summary->hosts[i], json);
+    }
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_ending(const struct ending *ending, struct json *json)
+{
+    json_number(json, "exit_status", ending->jobs > 0 ? (double)ending->exit_status : NAN);
+    json_number(json, "signal", ending->signal ? (double)ending->signal : NAN);
+}
+
+static void put_rounds(const struct summary *summary, struct json *json)
+{
+    json_begin_array(json, "rounds");
+    for (size_t i = 0; i < summary->round_count; i++) {
+        const struct round *round = &summary->rounds[i];
+
+        json_begin_object(json, NULL);
+        json_integer(json, "round", round->number);
+        json_bool(json, "in_statistics", round->is_sound);
+        put_ending(&round->ending, json);
+        put_outlay(round->outlay, json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    put_spread(summary->figures.spread, json);
+}
+
+static void put_bill(const struct summary *summary, struct json *json)
+{
+    static const char *const keys[] = {
+        [RATE_OVERHEAD] = "power_overhead_w",
+        [RATE_PUE] = "pue",
+        [RATE_CO2] = "co2_g_per_kwh",
+        [RATE_PRICE] = "price_per_kwh",
+    };
+    const struct rate *rates = summary->rates.of;
+
+    json_number(json, "facility_energy_j", summary->facility_j);
+    json_number(json, "co2_g", summary->co2_g);
+    json_number(json, "cost", summary->cost);
+    json_string(json, "currency", rates_currency(&summary->rates));
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+        json_number(json, keys[i], rates[i].value);
+    json_begin_object(json, "sources");
+    for (size_t i = 0; i < ARRAY_LENGTH(keys); i++)
+        json_string(json, keys[i], rates[i].source);
+    json_end_object(json);
+}
+
+void put_run_json(const struct summary *summary, struct json *json)
+{
     json_string(json, "name", summary->run->name);
     json_string(json, "run_id", summary->run->run_id);
     json_strings(json, "command", &summary->run->command);
@@ -106,32 +233,30 @@ static void put_run(const struct summary *summary, struct json *json)
     if (summary->is_simulated)
         json_bool(json, "simulated", true);
     json_bool(json, "complete", !summary->findings.is_incomplete);
-    json_number(json, "exit_status", ending ? (double)ending->exit_status : NAN);
-    json_number(json, "signal", ending && ending->signal ? (double)ending->signal : NAN);
-    json_number(json, "duration_s", to_seconds(summary->duration_ns));
+    put_ending(&summary->ending, json);
+    put_outlay(summary->figures.total, json);
+    json_bool(json, "has_estimate", summary->has_estimate);
 }
 
 void report_json(const struct summary *summary, struct json *json)
 {
     json_begin_object(json, NULL);
     json_integer(json, "schema", JSON_SCHEMA);
-    put_run(summary, json);
-    json_number(json, "energy_j", summary->joules);
-    json_number(json, "energy_error_j", summary->error_j);
-    json_bool(json, "has_estimate", summary->has_estimate);
-    json_number(json, "co2_g", summary->co2_g);
-    json_number(json, "co2_g_per_kwh", DEFAULT_CO2_G_PER_KWH);
-    json_number(json, "cost", summary->cost);
-    json_number(json, "price_per_kwh", DEFAULT_PRICE_PER_KWH);
-    json_string(json, "currency", DEFAULT_CURRENCY);
-    json_strings(json, "warnings", &summary->findings.warnings);
-    json_strings(json, "findings", &summary->findings.insights);
-    json_strings(json, "notes", &summary->findings.notes);
+    put_run_json(summary, json);
+    json_number(json, "idle_power_w", summary->idle_w);
+    json_number(json, "energy_above_idle_j", summary->above_idle_j);
+    put_bill(summary, json);
+    json_strings(json, "warnings", &summary->findings.of[FINDING_WARNING]);
+    json_strings(json, "findings", &summary->findings.of[FINDING_INSIGHT]);
+    json_strings(json, "notes", &summary->findings.of[FINDING_NOTE]);
+    put_rounds(summary, json);
     json_begin_array(json, "hosts");
     for (size_t i = 0; i < summary->host_count; i++)
         put_host(summary->hosts[i], json);
     json_end_array(json);
     json_begin_array(json, "regions");
+    for (size_t i = 0; i < summary->region_count; i++)
+        put_region(summary, &summary->regions[i], json);
     json_end_array(json);
     json_end_object(json);
 }

@@ -2,155 +2,135 @@
 #include <math.h>
 
 #include "base/clock.h"
-#include "jobs/totals.h"
-#include "render/units.h"
 #include "views/report.h"
 
-static struct shown show_energy(double joules, double error_j)
+#define MOST_SHOWN_FINDINGS 12
+
+struct shown show_if_known(struct shown (*shower)(double), double value)
 {
-    if (error_j <= NOTABLE_ERROR * joules || joules <= 0)
+    return isnan(value) ? (struct shown){""} : shower(value);
+}
+
+struct shown show_energy(double joules, double error_j)
+{
+    if (isnan(joules))
+        return show("-");
+    if (!(error_j > NOTABLE_ERROR * joules) || joules <= 0)
         return show_joules(joules);
     if (error_j >= joules)
         return show("%s +-%s", show_joules(joules).text, show_joules(error_j).text);
     return show("%s +-%.0f %%", show_joules(joules).text, 100 * error_j / joules);
 }
 
-static struct shown show_outcome(const struct ending *ending)
+struct shown show_measure(enum measure measure, double value)
 {
-    if (!ending)
+    static struct shown (*const showers[MEASURE_COUNT])(double) = {
+        [MEASURE_TIME] = show_seconds,
+        [MEASURE_ENERGY] = show_joules,
+        [MEASURE_POWER] = show_watts,
+    };
+
+    return isnan(value) ? show("-") : showers[measure](value);
+}
+
+struct shown show_outcome(const struct ending *ending)
+{
+    if (ending->jobs == 0)
         return show("no end recorded");
     if (ending->signal)
         return show("killed by signal %d", (int)ending->signal);
     return show("exit %d", (int)ending->exit_status);
 }
 
+void add_remainder(size_t count, size_t shown, const char *noun, struct document *document)
+{
+    if (count > shown)
+        document_add(document, BLOCK_PARAGRAPH, "%zu more %s: see `gpuwatt report --all`.",
+                     count - shown, noun);
+}
+
+static void add_facility(const struct summary *summary, struct document *document)
+{
+    const struct rate *overhead = &summary->rates.of[RATE_OVERHEAD];
+    const struct rate *pue = &summary->rates.of[RATE_PUE];
+    struct buffer terms = {0};
+
+    if (overhead->value > 0)
+        buffer_printf(&terms, "an overhead of %s W a host", overhead->text);
+    if (pue->value > 1)
+        buffer_printf(&terms, "%sa PUE of %s", terms.length ? " and " : "", pue->text);
+    if (terms.length > 0)
+        document_add(document, BLOCK_PARAGRAPH, "%s (%s kWh) with %s",
+                     show_joules(summary->facility_j).text,
+                     show_rounded(summary->facility_j / JOULES_PER_KWH).text, buffer_text(&terms));
+    buffer_free(&terms);
+}
+
+static void add_bill(const struct summary *summary, struct document *document)
+{
+    const struct rates *rates = &summary->rates;
+    const struct rate *co2 = &rates->of[RATE_CO2];
+    const struct rate *price = &rates->of[RATE_PRICE];
+    const char *currency = rates_currency(rates);
+
+    if (is_default_rate(rates, RATE_CO2) && is_default_rate(rates, RATE_PRICE)) {
+        document_add(document, BLOCK_PARAGRAPH,
+                     "%s g CO2e and %s %s, by the defaults %s g and %s %s a kWh",
+                     show_rounded(summary->co2_g).text, show_rounded(summary->cost).text, currency,
+                     co2->text, price->text, currency);
+        return;
+    }
+    document_add(document, BLOCK_PARAGRAPH, "%s g CO2e at %s g a kWh (%s)",
+                 show_rounded(summary->co2_g).text, co2->text, co2->source);
+    document_add(document, BLOCK_PARAGRAPH, "%s %s at %s a kWh (%s)",
+                 show_rounded(summary->cost).text, currency, price->text, price->source);
+}
+
 static void add_headline(const struct summary *summary, struct document *document)
 {
-    document_add(document, BLOCK_HEADING, "%s: %s, %s%s", summary->run->name,
-                 show_seconds(to_seconds(summary->duration_ns)).text,
-                 show_outcome(summary->ending).text, summary->is_simulated ? " (simulated)" : "");
-    if (isnan(summary->joules)) {
+    struct outlay total = summary->figures.total;
+
+    document_add(document, BLOCK_HEADING, "%s: %s%s%s, %s%s", summary->run->name,
+                 summary->round_count > 1 ? show("%zu rounds in ", summary->round_count).text : "",
+                 show_seconds(to_seconds(total.duration_ns)).text,
+                 summary->host_count > 1 ? show(" on %zu hosts", summary->host_count).text : "",
+                 show_outcome(&summary->ending).text, summary->is_simulated ? " (simulated)" : "");
+    if (isnan(total.joules)) {
         document_add(document, BLOCK_HEADING, "Energy was not measured.");
         return;
     }
     document_add(document, BLOCK_HEADING, "%s (%s kWh)%s%s",
-                 show_energy(summary->joules, summary->error_j).text,
-                 show_rounded(summary->kwh).text, summary->has_estimate ? ", with an estimate" : "",
+                 show_energy(total.joules, total.error_j).text,
+                 show_rounded(total.joules / JOULES_PER_KWH).text,
+                 summary->has_estimate ? ", with an estimate" : "",
                  summary->findings.is_incomplete ? ", incomplete" : "");
-    document_add(document, BLOCK_PARAGRAPH,
-                 "%s g CO2e and %s %s, by the defaults %.0f g and %.2f %s a kWh",
-                 show_rounded(summary->co2_g).text, show_rounded(summary->cost).text,
-                 DEFAULT_CURRENCY, DEFAULT_CO2_G_PER_KWH, DEFAULT_PRICE_PER_KWH, DEFAULT_CURRENCY);
+    if (!isnan(summary->above_idle_j))
+        document_add(document, BLOCK_PARAGRAPH, "%s above the idle power of %s",
+                     show_joules(summary->above_idle_j).text, show_watts(summary->idle_w).text);
+    add_facility(summary, document);
+    add_bill(summary, document);
 }
 
-static struct shown show_if_known(struct shown (*shower)(double), double value)
+static void add_findings(const struct findings *findings, bool shows_all, struct document *document)
 {
-    return isnan(value) ? (struct shown){""} : shower(value);
-}
+    static const char *const nouns[FINDING_KIND_COUNT] = {"findings", "notes", "warnings"};
 
-static bool has_energy_sensor(const struct device_account *account)
-{
-    return account->device->kind == GPUWATT_KIND_GPU || account->device->present & ENERGY_METRICS;
-}
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++) {
+        const struct strings *texts = &findings->of[kind];
+        size_t shown = shows_all ? texts->count : MIN(texts->count, MOST_SHOWN_FINDINGS);
 
-static struct shown show_method(const struct device_account *account)
-{
-    if (!has_energy_sensor(account))
-        return (struct shown){""};
-    if (account->inside)
-        return show("within %s", account->inside->id);
-    if (!has_energy(account))
-        return show("%s", gpuwatt_state_name(account->energy.state));
-    return show("%s",
-                account->is_counted ? energy_method_name(account->energy.method) : "not counted");
-}
-
-static void add_device(const struct device_account *account, struct document *document)
-{
-    const struct energy_figure *energy = &account->energy;
-    struct shown busy = show_if_known(show_percent, device_mean(account, METRIC_UTILIZATION));
-    struct shown joules = show("%s", has_energy_sensor(account) ? "-" : "");
-
-    if (has_energy(account))
-        joules = show_energy(energy->joules, energy->error_j);
-    document_cell(document, account->device->id);
-    document_cell(document, device_get(account->device, PROPERTY_NAME, ""));
-    document_cell(document, joules.text);
-    document_cell(document, has_energy(account) ? show_watts(energy->mean_w).text : "");
-    document_cell(
-        document,
-        show("%s%s", *busy.text && has_estimated_load(account) ? "~" : "", busy.text).text);
-    document_cell(document,
-                  show_if_known(show_bytes, device_peak(account, METRIC_MEMORY_USED)).text);
-    document_cell(document, show_method(account).text);
-}
-
-static void add_usage(const struct host_account *host, struct document *document)
-{
-    const struct ending *job = &host->ending;
-    const struct gpuwatt_device *device = inventory_find(&host->description.inventory, "host");
-
-    if (host->has_ending)
-        document_add(document, BLOCK_PARAGRAPH,
-                     "Job: %s of CPU, %s peak memory, %s read, %s written.",
-                     show_seconds(to_seconds(job->user_ns + job->system_ns)).text,
-                     show_bytes((double)job->peak_resident_bytes).text,
-                     show_bytes((double)job->disk_read_bytes).text,
-                     show_bytes((double)job->disk_written_bytes).text);
-    if (!device)
-        return;
-
-    double received = device_growth(&host->devices[device->index], METRIC_NETWORK_RECEIVED);
-    double sent = device_growth(&host->devices[device->index], METRIC_NETWORK_SENT);
-
-    if (received + sent > 0)
-        document_add(document, BLOCK_PARAGRAPH, "Host's network: %s received, %s sent.",
-                     show_bytes(received).text, show_bytes(sent).text);
-}
-
-static void add_host(const struct host_account *host, struct document *document)
-{
-    static const struct column columns[] = {
-        {"device"},
-        {"name", COLUMN_SHRINKS},
-        {"energy", COLUMN_RIGHT | COLUMN_OPTIONAL},
-        {"mean", COLUMN_RIGHT | COLUMN_OPTIONAL},
-        {"busy", COLUMN_RIGHT | COLUMN_OPTIONAL},
-        {"peak mem", COLUMN_RIGHT | COLUMN_OPTIONAL},
-        {"measured by", COLUMN_OPTIONAL},
-    };
-    size_t count = host->description.inventory.count;
-
-    if (count > 0)
-        document_table(document, columns, ARRAY_LENGTH(columns));
-    for (const struct device_account *account = host->devices; account < host->devices + count;
-         account++) {
-        if (account->device->kind != GPUWATT_KIND_PARTITION || account->is_the_jobs)
-            add_device(account, document);
+        for (size_t i = 0; i < shown; i++)
+            document_add(document, kind == FINDING_WARNING ? BLOCK_WARNING : BLOCK_PARAGRAPH, "%s",
+                         texts->items[i]);
+        add_remainder(texts->count, shown, nouns[kind], document);
     }
-    document_gap(document);
-    add_usage(host, document);
 }
 
-static void add_each(const struct strings *texts, enum block_kind kind, struct document *document)
-{
-    for (size_t i = 0; i < texts->count; i++)
-        document_add(document, kind, "%s", texts->items[i]);
-}
-
-void report_document(const struct summary *summary, struct document *document)
+void report_document(const struct summary *summary, bool shows_all, struct document *document)
 {
     add_headline(summary, document);
-    for (size_t i = 0; i < summary->host_count; i++) {
-        const struct host_account *host = summary->hosts[i];
-
-        document_gap(document);
-        if (summary->host_count > 1)
-            document_add(document, BLOCK_HEADING, "%s  %s", host->description.hostname,
-                         show_if_known(show_joules, host->joules).text);
-        add_host(host, document);
-    }
-    add_each(&summary->findings.insights, BLOCK_PARAGRAPH, document);
-    add_each(&summary->findings.notes, BLOCK_PARAGRAPH, document);
-    add_each(&summary->findings.warnings, BLOCK_WARNING, document);
+    add_rounds(summary, shows_all, document);
+    add_regions(summary, shows_all, document);
+    add_hosts(summary, shows_all, document);
+    add_findings(&summary->findings, shows_all, document);
 }

@@ -29,7 +29,7 @@ from rig import BUILD, PROJECT
         ("run --period", "needs a value"),
         ("run", "needs a command"),
         ("--count 0", "whole number"),
-        ("report --format csv", "Its formats: text, json"),
+        ("compare --format csv", "Its formats: text, json"),
         ("--json --format csv", "contradict"),
         ("status extra", "does not expect 'extra'"),
         ("--gpu 3", "no GPU '3'"),

@@ -50,7 +50,9 @@ def test_the_job_inherits_exactly_what_we_did(rig):
         options = {"preexec_fn": disturb, "pass_fds": [extra.fileno()], "text": True}
         for job in (["ls", "/proc/self/fd"], ["grep", "^Sig[BI]", "/proc/self/status"], ["env"]):
             alone = subprocess.check_output(job, **rig.options(**options))
-            assert rig.call("run", *job, **options).stdout == alone
+            lines = rig.call("run", *job, **options).stdout.splitlines()
+            ours = ("GPUWATT_MARKS=", "GPUWATT_RUN=")
+            assert [line for line in lines if not line.startswith(ours)] == alone.splitlines()
 
 
 def test_the_exit_status_passes_through(rig):
@@ -116,7 +118,7 @@ def test_after_sigkill_the_job_goes_on_and_frames_are_under_a_second_apart(rig):
     rig.nvidia(H100)
     run = rig.start("run", "sh", "-c", "echo $$; exec sleep 60")
     job = int(run.stdout.readline())
-    wait_for(lambda: len(list(gwr.frames(rig.recording().read_bytes()))) >= 3)
+    wait_for(lambda: [kind for kind, _ in gwr.frames(rig.recording().read_bytes())].count(b"S") >= 2)
     run.kill()
     run.wait()
     assert state_of(job) in ("R", "S")
@@ -128,8 +130,8 @@ def test_after_sigkill_the_job_goes_on_and_frames_are_under_a_second_apart(rig):
     assert said(report, "has no end")
     assert by_id(report)["gpu0"]["energy_j"] > 69.85
     # A frame is written at most 0.9 s after the last, so the first holds at most 9 ticks.
-    first_two = list(gwr.frames(rig.recording().read_bytes()))[:2]
-    series = gwr.decode(b"".join(gwr.frame(kind, 0, payload) for kind, payload in first_two))
+    first = list(gwr.frames(rig.recording().read_bytes()))[:3]
+    series = gwr.decode(b"".join(gwr.frame(kind, 0, payload) for kind, payload in first))
     assert all(seconds < 1 for seconds, _ in series["gpu0.energy_j"])
 
 

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/crc32.h"
-#include "jobs/host_account.h"
+#include "jobs/accounts/host_account.h"
 
 static struct {
     struct gpuwatt_device cpu;
@@ -80,11 +80,12 @@ static double joules_in(const char *bytes, size_t size)
     struct frame frame;
     double joules = NAN;
 
-    if (frame_scan(&scanner, &frame) && host_account_describe(&host, &frame) == 0) {
+    if (frame_scan(&scanner, &frame) && host_account_add_part(&host, &frame, NULL) == 0 &&
+        host_account_open(&host, NULL) == 0) {
         while (frame_scan(&scanner, &frame))
-            host_account_feed(&host, &frame);
+            host_account_feed(&host, host.parts, &frame);
         host_account_settle(&host);
-        joules = host.joules;
+        joules = host.ledger.joules;
     }
     host_account_free(&host);
     return joules;

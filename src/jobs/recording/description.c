@@ -30,8 +30,31 @@ static const struct member run_members[] = {
     {"name", TEXT, offsetof(struct description, name)},
     {"run_id", TEXT, offsetof(struct description, run_id)},
     {"hostname", TEXT, offsetof(struct description, hostname)},
+    {"boot_id", TEXT, offsetof(struct description, boot_id)},
+    {"run_key", TEXT, offsetof(struct description, run_key)},
     {"started_ns", NUMBER, offsetof(struct description, started_ns)},
+    {"origin_ns", NUMBER, offsetof(struct description, origin_ns)},
     {"period_ns", NUMBER, offsetof(struct description, period_ns)},
+    {"phase", TEXT, offsetof(struct description, phase)},
+    {"round", NUMBER, offsetof(struct description, round)},
+    {"rounds", NUMBER, offsetof(struct description, rounds)},
+    {"launch", TEXT, offsetof(struct description, launch)},
+    {"node", TEXT, offsetof(struct description, node)},
+    {"nodes", TEXT, offsetof(struct description, nodes)},
+    {"rank", NUMBER, offsetof(struct description, rank)},
+    {"ranks", NUMBER, offsetof(struct description, ranks)},
+    {"nested", SWITCH, offsetof(struct description, is_nested)},
+    {"overhead_w", TEXT, offsetof(struct description, rates[RATE_OVERHEAD])},
+    {"overhead_source", TEXT, offsetof(struct description, rate_sources[RATE_OVERHEAD])},
+    {"pue", TEXT, offsetof(struct description, rates[RATE_PUE])},
+    {"pue_source", TEXT, offsetof(struct description, rate_sources[RATE_PUE])},
+    {"co2_g_per_kwh", TEXT, offsetof(struct description, rates[RATE_CO2])},
+    {"co2_source", TEXT, offsetof(struct description, rate_sources[RATE_CO2])},
+    {"price_per_kwh", TEXT, offsetof(struct description, rates[RATE_PRICE])},
+    {"price_source", TEXT, offsetof(struct description, rate_sources[RATE_PRICE])},
+    {"currency", TEXT, offsetof(struct description, rates[RATE_CURRENCY])},
+    {"currency_source", TEXT, offsetof(struct description, rate_sources[RATE_CURRENCY])},
+    {"chose_all", SWITCH, offsetof(struct description, chose_all)},
     {"simulated", SWITCH, offsetof(struct description, is_simulated)},
     {"misses_gpus", SWITCH, offsetof(struct description, misses_gpus)},
     {"argument", LIST, offsetof(struct description, command)},
@@ -63,7 +86,8 @@ static const struct member ending_members[] = {
 static const struct {
     const char *name;
     enum sensor_flag bit;
-} sensor_flags[] = {{"estimate", SENSOR_ESTIMATE}, {"unproven", SENSOR_UNPROVEN}};
+} sensor_flags[] = {
+    {"estimate", SENSOR_ESTIMATE}, {"unproven", SENSOR_UNPROVEN}, {"private", SENSOR_PRIVATE}};
 
 static void put_list(struct buffer *payload, const char *key, const struct strings *list)
 {
@@ -256,7 +280,7 @@ static void take_device_field(struct decoder *decoder, const char *key, const ch
     }
 }
 
-int description_decode(const struct frame *frame, struct description *description)
+static int decode(const struct frame *frame, struct description *description, bool with_devices)
 {
     struct decoder decoder = {.description = description};
     const char *key;
@@ -265,7 +289,11 @@ int description_decode(const struct frame *frame, struct description *descriptio
 
     *description = (struct description){0};
     for (size_t offset = 0; result == 0 && field_next(frame, &offset, &key, &value);) {
-        if (strcmp(key, "device") == 0)
+        bool is_device = strcmp(key, "device") == 0;
+
+        if (is_device && !with_devices)
+            break;
+        if (is_device)
             result = begin_device(&decoder, value);
         else if (decoder.device && strcmp(key, "sensor") == 0)
             result = begin_sensor(&decoder, value);
@@ -276,9 +304,35 @@ int description_decode(const struct frame *frame, struct description *descriptio
         else
             take_member(run_members, description, key, value);
     }
+    description->gpu_count = inventory_count_kind(&description->inventory, GPUWATT_KIND_GPU);
     if (result == 0 && !(description->name && description->run_id && description->hostname))
         return fail(EBADMSG, "its description names no run or host");
     return result;
+}
+
+int description_decode(const struct frame *frame, struct description *description)
+{
+    return decode(frame, description, true);
+}
+
+int description_decode_run(const struct frame *frame, struct description *description)
+{
+    return decode(frame, description, false);
+}
+
+void description_move_run(struct description *from, struct description *to)
+{
+    *to = *from;
+    to->inventory = (struct inventory){0};
+    to->layout = NULL;
+    for (const struct member *member = run_members; member->key; member++) {
+        void *place = (char *)from + member->offset;
+
+        if (member->type == TEXT)
+            *(char **)place = NULL;
+        else if (member->type == LIST)
+            *(struct strings *)place = (struct strings){0};
+    }
 }
 
 void description_free(struct description *description)
@@ -296,6 +350,30 @@ void description_free(struct description *description)
     *description = (struct description){0};
 }
 
+void begin_encode(int64_t origin_ns, struct buffer *payload)
+{
+    field_put(payload, "origin_ns", "%" PRId64, origin_ns);
+}
+
+void begin_decode(const struct frame *frame, struct description *description)
+{
+    take_member(run_members, description, "origin_ns", field_find(frame, "origin_ns"));
+}
+
+void stranger_encode(const struct stranger *stranger, struct buffer *payload)
+{
+    field_put(payload, "device", "%" PRIu64, stranger->device);
+    field_put(payload, "user", "%s", stranger->user);
+    field_put(payload, "command", "%s", stranger->command);
+}
+
+bool stranger_decode(const struct frame *frame, struct stranger *stranger)
+{
+    stranger->user = field_find(frame, "user");
+    stranger->command = field_find(frame, "command");
+    return parse_uint(field_find(frame, "device"), 10, &stranger->device);
+}
+
 void ending_encode(const struct ending *ending, const struct strings *warnings,
                    struct buffer *payload)
 {
@@ -308,9 +386,30 @@ void ending_decode(const struct frame *frame, struct ending *ending, struct stri
     const char *key;
     const char *value;
 
+    ending->jobs = 1;
     for (size_t offset = 0; field_next(frame, &offset, &key, &value);) {
         if (strcmp(key, "warning") == 0)
             strings_add(warnings, "%s", value);
         take_member(ending_members, ending, key, value);
     }
+}
+
+static void add_capped(int64_t *total, int64_t more)
+{
+    *total = MIN(*total + more, LARGEST_NUMBER);
+}
+
+void ending_add(struct ending *total, const struct ending *ending)
+{
+    if (total->exit_status == 0) {
+        total->exit_status = ending->exit_status;
+        total->signal = ending->signal;
+    }
+    add_capped(&total->user_ns, ending->user_ns);
+    add_capped(&total->system_ns, ending->system_ns);
+    add_capped(&total->disk_read_bytes, ending->disk_read_bytes);
+    add_capped(&total->disk_written_bytes, ending->disk_written_bytes);
+    add_capped(&total->missed_samples, ending->missed_samples);
+    total->peak_resident_bytes = MAX(total->peak_resident_bytes, ending->peak_resident_bytes);
+    total->jobs += ending->jobs;
 }

@@ -109,3 +109,15 @@ bool field_next(const struct frame *frame, size_t *offset, const char **key, con
     *value = *key ? next_string(frame, offset) : NULL;
     return *value != NULL;
 }
+
+const char *field_find(const struct frame *frame, const char *wanted)
+{
+    const char *key;
+    const char *value;
+
+    for (size_t offset = 0; field_next(frame, &offset, &key, &value);) {
+        if (strcmp(key, wanted) == 0)
+            return value;
+    }
+    return "";
+}

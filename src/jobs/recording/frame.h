@@ -14,7 +14,10 @@
 /* A reader passes over types that it does not know. */
 enum frame_type {
     FRAME_DESCRIPTION = 'D',
+    FRAME_BEGIN = 'B',
     FRAME_SAMPLES = 'S',
+    FRAME_REGIONS = 'R',
+    FRAME_STRANGER = 'P',
     FRAME_END = 'E',
 };
 
@@ -39,9 +42,13 @@ bool frame_scan(struct frame_scanner *scanner, struct frame *frame);
 /* The format version that the bytes start with, or 0 if they do not start like a recording. */
 unsigned frame_claimed_version(const char *bytes, size_t size);
 
-/* Description and end frames hold fields: a key and a value, each ended by a NUL. */
+/* Frames other than those of samples and regions hold fields: a key and a value, each ended by a
+ * NUL. */
 void field_put(struct buffer *payload, const char *key, const char *format, ...) PRINTF_LIKE(3);
 /* Reads the field at *offset and moves past it. False at the end. */
 bool field_next(const struct frame *frame, size_t *offset, const char **key, const char **value);
+
+/* The value of the first field with this key. Empty if there is none. */
+const char *field_find(const struct frame *frame, const char *wanted);
 
 #endif

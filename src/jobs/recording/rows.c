@@ -5,72 +5,9 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "jobs/recording/numbers.h"
 
-#define MORE 0x80
 #define LATEST_TIME_US (INT64_C(1) << 50) /* 35 years */
-
-/* Drivers count whole watts in microwatts and mebibytes in bytes. A step drops such a factor. */
-static const int64_t factors[] = {1, 1000, 1000000, 1 << 20};
-
-struct input {
-    const unsigned char *next;
-    const unsigned char *end;
-    bool failed;
-};
-
-static void put_varint(struct buffer *out, uint64_t value)
-{
-    for (; value >= MORE; value >>= 7)
-        buffer_put_char(out, (char)(value | MORE));
-    buffer_put_char(out, (char)value);
-}
-
-static unsigned get_byte(struct input *in)
-{
-    in->failed |= in->next == in->end;
-    return in->failed ? 0 : *in->next++;
-}
-
-static uint64_t get_varint(struct input *in)
-{
-    uint64_t value = 0;
-
-    for (int shift = 0; shift < 64; shift += 7) {
-        unsigned byte = get_byte(in);
-
-        value |= (uint64_t)(byte & ~MORE) << shift;
-        if (!(byte & MORE))
-            return value;
-    }
-    in->failed = true;
-    return 0;
-}
-
-/* The first byte has the factor in bits 0-1 and five bits of the number; a varint has the rest. */
-static void put_step(struct buffer *out, int64_t from, int64_t to)
-{
-    int64_t step = (int64_t)((uint64_t)to - (uint64_t)from);
-    unsigned factor = step == 0 ? 0 : ARRAY_LENGTH(factors) - 1;
-
-    while (factor > 0 && step % factors[factor] != 0)
-        factor--;
-    step /= factors[factor];
-
-    uint64_t zigzag = step < 0 ? ~((uint64_t)step << 1) : (uint64_t)step << 1;
-
-    buffer_put_char(out, (char)(factor | (zigzag & 0x1F) << 2 | (zigzag >> 5 ? MORE : 0)));
-    if (zigzag >> 5)
-        put_varint(out, zigzag >> 5);
-}
-
-static int64_t get_step(struct input *in, int64_t from)
-{
-    unsigned first = get_byte(in);
-    uint64_t zigzag = (first >> 2 & 0x1F) | (first & MORE ? get_varint(in) << 5 : 0);
-    uint64_t step = zigzag & 1 ? ~(zigzag >> 1) : zigzag >> 1;
-
-    return (int64_t)((uint64_t)from + step * (uint64_t)factors[first & 3]);
-}
 
 static void forget_previous(struct row_codec *codec)
 {
@@ -153,20 +90,12 @@ void rows_take(struct row_codec *codec, int64_t time_ns, struct buffer *payload)
     forget_previous(codec);
 }
 
-static int64_t get_time_us(struct input *in, int64_t from_us)
-{
-    int64_t time_us = get_step(in, from_us);
-
-    in->failed |= time_us < -LATEST_TIME_US || time_us > LATEST_TIME_US;
-    return in->failed ? 0 : time_us;
-}
-
 static void decode_row(struct row_codec *codec, struct input *in, reading_sink *sink, void *context)
 {
     uint64_t lead = get_varint(in);
     size_t device = lead >> 1;
 
-    codec->previous_time_us = get_time_us(in, codec->previous_time_us);
+    codec->previous_time_us = get_time(in, codec->previous_time_us, LATEST_TIME_US);
     in->failed |= device >= codec->description->inventory.count;
 
     uint64_t present = get_varint(in);
@@ -192,11 +121,10 @@ static void decode_row(struct row_codec *codec, struct input *in, reading_sink *
 bool rows_decode(struct row_codec *codec, const struct frame *frame, int64_t *time_ns,
                  reading_sink *sink, void *context)
 {
-    const unsigned char *bytes = (const unsigned char *)frame->payload;
-    struct input in = {.next = bytes, .end = bytes + frame->length};
+    struct input in = input_of(frame->payload, frame->length);
 
     forget_previous(codec);
-    *time_ns = get_time_us(&in, 0) * MICROSECOND;
+    *time_ns = get_time(&in, 0, LATEST_TIME_US) * MICROSECOND;
     while (!in.failed && in.next < in.end)
         decode_row(codec, &in, sink, context);
     return !in.failed;

@@ -73,7 +73,7 @@ static void open_estimate(struct source *source)
 
     struct gpuwatt_sensor *sensor = device_add_sensor(device, METRIC_ENERGY, 1e-6);
 
-    sensor->flags = SENSOR_ESTIMATE;
+    sensor->flags = SENSOR_ESTIMATE | SENSOR_PRIVATE;
     sensor->update_ns = PROCFS_TICK_NS;
 }
 

@@ -72,6 +72,7 @@ static struct gpuwatt_device *add_event(struct source *source, enum rapl_domain 
         close(fd);
         return NULL;
     }
+    sensor->flags = SENSOR_PRIVATE;
     sensor->file = (struct sysfile){.fd = fd, .is_open = true};
     return sensor->device;
 }

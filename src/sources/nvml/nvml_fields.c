@@ -84,4 +84,7 @@ void nvml_add_fields(struct gpuwatt_device *device)
 
     for (size_t i = 0; i < NVML_FIELD_COUNT; i++)
         device_add_sensor(device, fields[i].metric, fields[i].scale)->channel = &family;
+    /* Each process widens these from the 32 bits that it first saw. */
+    device->sensors[METRIC_PCIE_RECEIVED].flags = SENSOR_PRIVATE;
+    device->sensors[METRIC_PCIE_SENT].flags = SENSOR_PRIVATE;
 }

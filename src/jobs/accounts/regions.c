@@ -1,0 +1,273 @@
+#include "jobs/accounts/regions.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+/* Each rank has MOST_REGION_NAMES of its own. */
+#define MOST_HOST_REGIONS 4096
+#define MOST_VISITS 65536
+
+static size_t share_of(enum metric metric)
+{
+    return (size_t)__builtin_popcountll(REGION_METRICS & (METRIC_BIT(metric) - 1));
+}
+
+int region_number(struct region_book *book, const char *name, size_t device_count)
+{
+    int number = interner_find(&book->names, name);
+
+    if (number != NOT_FOUND || book->count == MOST_HOST_REGIONS)
+        return number;
+
+    struct region *region = ARRAY_PUSH(book->regions, book->count);
+
+    if (!region)
+        return NOT_FOUND;
+    region->shares = calloc(device_count + 1, sizeof(*region->shares));
+    number = region->shares ? intern(&book->names, name, strlen(name)) : NOT_FOUND;
+    if (number == NOT_FOUND)
+        free(book->regions[--book->count].shares);
+    return number;
+}
+
+static int64_t open_time_ns(const struct region *region, int64_t now_ns)
+{
+    return region->open_ns + (region->depth > 0 ? now_ns - region->changed_ns : 0);
+}
+
+static void change_depth(struct region_book *book, struct visit *visit, int change)
+{
+    struct region *region = &book->regions[visit->region];
+    int64_t added_ns;
+
+    if (__builtin_mul_overflow(region->depth, book->now_ns - region->changed_ns, &added_ns) ||
+        __builtin_add_overflow(region->call_ns, added_ns, &region->call_ns))
+        region->call_ns = INT64_MAX;
+    region->open_ns = open_time_ns(region, book->now_ns);
+    region->changed_ns = book->now_ns;
+    region->stretches += region->depth == 0;
+    region->calls += change > 0;
+    region->depth += change;
+    visit->depth += change;
+    if (book->listener)
+        book->listener(book->context, visit, change > 0, book->now_ns);
+}
+
+/* The newest is the likeliest. */
+static struct visit *find_visit(const struct region_book *book, struct visit who)
+{
+    for (size_t i = book->visit_count; i-- > 0;) {
+        struct visit *visit = &book->visits[i];
+
+        if (visit->region == who.region && visit->pid == who.pid && visit->part == who.part)
+            return visit;
+    }
+    return NULL;
+}
+
+static void begin(struct region_book *book, struct visit who)
+{
+    struct visit *visit = find_visit(book, who);
+
+    if (!book->visits)
+        book->visits = calloc(MOST_VISITS, sizeof(*book->visits));
+    if (!visit && book->visits && book->visit_count < MOST_VISITS) {
+        visit = &book->visits[book->visit_count++];
+        *visit = who;
+    }
+    if (visit)
+        change_depth(book, visit, 1);
+}
+
+static void end(struct region_book *book, struct visit *visit)
+{
+    change_depth(book, visit, -1);
+    if (visit->depth == 0)
+        *visit = book->visits[--book->visit_count];
+}
+
+static void end_process(struct region_book *book, struct visit who)
+{
+    for (size_t i = book->visit_count; i-- > 0;) {
+        struct visit *visit = &book->visits[i];
+
+        if (visit->part != who.part || (who.pid != EVERY_PID && visit->pid != who.pid))
+            continue;
+        book->regions[visit->region].unended += visit->depth;
+        for (int64_t left = visit->depth; left > 0; left--)
+            end(book, visit);
+    }
+}
+
+void regions_add_edge(struct region_book *book, enum mark_kind kind, struct visit who,
+                      int64_t time_ns)
+{
+    struct visit *visit = kind == MARK_END ? find_visit(book, who) : NULL;
+
+    book->now_ns = MAX(book->now_ns, time_ns);
+    if (kind == MARK_BEGIN)
+        begin(book, who);
+    else if (kind == MARK_EXIT)
+        end_process(book, who);
+    else if (visit)
+        end(book, visit);
+    else
+        book->regions[who.region].unbegun++;
+}
+
+static void add_to_share(struct share *share, int64_t overlap_ns, int64_t span_ns, double amount)
+{
+    share->amount += amount * (double)overlap_ns / (double)span_ns;
+    share->doubt_ns += MIN(overlap_ns, span_ns - overlap_ns);
+    share->splits += overlap_ns < span_ns;
+}
+
+void regions_add_span(struct region_book *book, size_t device, enum metric metric, int64_t from_ns,
+                      int64_t to_ns, double amount)
+{
+    size_t which = share_of(metric);
+    int64_t span_ns = to_ns - from_ns;
+
+    book->now_ns = MAX(book->now_ns, to_ns);
+    for (size_t i = 0; i < book->count; i++) {
+        struct share *share = &book->regions[i].shares[device][which];
+        int64_t open_ns = open_time_ns(&book->regions[i], book->now_ns);
+        int64_t overlap_ns = MIN(open_ns - share->open_ns, span_ns);
+
+        share->open_ns = open_ns;
+        if (overlap_ns <= 0 || isnan(amount))
+            continue;
+        share->covered_ns += overlap_ns;
+        if (metric == METRIC_MEMORY_USED)
+            share->amount = MAX(share->amount, amount);
+        else
+            add_to_share(share, overlap_ns, span_ns, amount);
+    }
+}
+
+static void absorb_shares(struct share *ours, const struct share *theirs)
+{
+    for (size_t i = 0; i < REGION_METRIC_COUNT; i++) {
+        bool is_peak = i == share_of(METRIC_MEMORY_USED);
+
+        ours[i].amount =
+            is_peak ? MAX(ours[i].amount, theirs[i].amount) : ours[i].amount + theirs[i].amount;
+        ours[i].covered_ns += theirs[i].covered_ns;
+        ours[i].doubt_ns += theirs[i].doubt_ns;
+        ours[i].splits += theirs[i].splits;
+    }
+}
+
+void regions_absorb(struct region_book *book, size_t device_count, const struct region_book *other,
+                    const size_t *places, size_t place_count)
+{
+    for (size_t i = 0; i < other->count; i++) {
+        const struct region *theirs = &other->regions[i];
+        int number = region_number(book, other->names.names.items[i], device_count);
+
+        if (number == NOT_FOUND)
+            continue;
+
+        struct region *ours = &book->regions[number];
+
+        ours->calls += theirs->calls;
+        ours->open_ns += theirs->open_ns;
+        ours->call_ns += theirs->call_ns;
+        ours->stretches += theirs->stretches;
+        ours->unended += theirs->unended;
+        ours->unbegun += theirs->unbegun;
+        for (size_t device = 0; device < place_count; device++) {
+            if (places[device] != SIZE_MAX)
+                absorb_shares(ours->shares[places[device]], theirs->shares[device]);
+        }
+    }
+}
+
+const struct region *region_named(const struct region_book *book, const char *name)
+{
+    int number = interner_find(&book->names, name);
+
+    return number == NOT_FOUND || (size_t)number >= book->count ? NULL : &book->regions[number];
+}
+
+void regions_free(struct region_book *book)
+{
+    for (size_t i = 0; i < book->count; i++)
+        free(book->regions[i].shares);
+    free(book->regions);
+    free(book->visits);
+    interner_free(&book->names);
+    *book = (struct region_book){0};
+}
+
+static double share_mean(const struct share *share)
+{
+    return share->covered_ns > 0 ? share->amount / to_seconds(share->covered_ns) : NAN;
+}
+
+/* Each stretch has a sensor's lag at its edges, but many between two readings have it only once. */
+static double error_of(const struct region *region, const struct share *share,
+                       const struct device_account *account)
+{
+    double lag_s = (double)MIN(region->stretches, MAX(share->splits, 1)) *
+                   to_seconds(energy_track_of(account)->sensor->update_ns);
+    double doubtful_s = lag_s + to_seconds(share->doubt_ns + region->open_ns - share->covered_ns);
+    double watts = MAX(account->energy.mean_w, account->account.peak_w);
+
+    return doubtful_s * (share_mean(share) > watts ? share_mean(share) : watts);
+}
+
+struct region_figures region_on_device(const struct region *region,
+                                       const struct device_account *account)
+{
+    const struct share *shares = region->shares[account->device->index];
+    const struct share *energy =
+        &shares[share_of(account->energy.is_from_counter ? METRIC_ENERGY : METRIC_POWER)];
+    const struct share *memory = &shares[share_of(METRIC_MEMORY_USED)];
+    double busy_pct = 100 * share_mean(&shares[share_of(METRIC_BUSY_TIME)]);
+    struct region_figures figures = {
+        .joules = NAN,
+        .error_j = NAN,
+        .utilization_pct = share_mean(&shares[share_of(METRIC_UTILIZATION)]),
+        .peak_memory_bytes = memory->covered_ns > 0 ? memory->amount : NAN,
+    };
+
+    if (isnan(figures.utilization_pct))
+        figures.utilization_pct = busy_pct > 100 ? 100 : busy_pct;
+    if (has_energy(account) && (energy->covered_ns > 0 || region->open_ns == 0)) {
+        figures.joules = MAX(energy->amount, 0);
+        figures.error_j = error_of(region, energy, account);
+    }
+    return figures;
+}
+
+struct region_figures region_on_host(const struct region *region, const struct ledger *ledger)
+{
+    struct region_figures total = {NAN, NAN, NAN, NAN};
+    gpuwatt_kind telling = GPUWATT_KIND_HOST;
+    double loads = 0;
+
+    FOR_EACH_ACCOUNT (account, ledger) {
+        if (account->is_the_jobs && account->device->kind == GPUWATT_KIND_GPU)
+            telling = GPUWATT_KIND_GPU;
+    }
+    FOR_EACH_ACCOUNT (account, ledger) {
+        struct region_figures own = region_on_device(region, account);
+
+        if (account->is_counted) {
+            add_known(&total.joules, own.joules);
+            add_known(&total.error_j, own.error_j);
+        }
+        if (account->device->kind != telling ||
+            (telling == GPUWATT_KIND_GPU && !account->is_the_jobs))
+            continue;
+        add_known(&total.utilization_pct, own.utilization_pct);
+        loads += !isnan(own.utilization_pct);
+        keep_highest(&total.peak_memory_bytes, own.peak_memory_bytes);
+    }
+    total.utilization_pct /= loads;
+    return total;
+}

@@ -1,0 +1,86 @@
+#include "jobs/cluster/nesting.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "jobs/recording/description.h"
+
+/* Open MPI passes only its own variables on to other hosts. */
+#define OPEN_MPI_COPY "OMPI_MCA_gpuwatt_run"
+#define MEASURED "round"
+
+static uint64_t host_number(void)
+{
+    char hostname[256] = "";
+
+    gethostname(hostname, sizeof(hostname) - 1);
+    return hash_text(HASH_START, hostname, sizeof(hostname));
+}
+
+static bool mentions_mpirun(char *const *command)
+{
+    for (; *command; command++) {
+        if (strstr(*command, "mpirun") || strstr(*command, "mpiexec"))
+            return true;
+    }
+    return false;
+}
+
+/* KEY,PHASE,ROUND,HOST,PID,FOLDER. Launchers put values on command lines, so the folder is in hex.
+ */
+void nesting_announce(const struct outer_run *run, char *const *command, struct strings *variables)
+{
+    struct buffer value = {0};
+
+    buffer_printf(&value, "%s,%s,%" PRId64 ",%" PRIu64 ",%d,", run->key,
+                  run->stage.phase ? run->stage.phase : MEASURED, run->stage.round, host_number(),
+                  getpid());
+    for (size_t i = 0; i < run->folder.length; i++)
+        buffer_printf(&value, "%02x", (unsigned char)run->folder.data[i]);
+    strings_add(variables, NESTING_VARIABLE "=%s", buffer_text(&value));
+    if (mentions_mpirun(command))
+        strings_add(variables, OPEN_MPI_COPY "=%s", buffer_text(&value));
+    buffer_free(&value);
+}
+
+static bool scan_field(const char **cursor, uint64_t *value)
+{
+    return scan_uint(cursor, 10, value) && scan_prefix(cursor, ",");
+}
+
+static bool scan_folder(const char *hex, struct buffer *folder)
+{
+    uint64_t byte;
+
+    for (; hex[0] && hex[1] && parse_uint((char[]){hex[0], hex[1], '\0'}, 16, &byte); hex += 2)
+        buffer_put_char(folder, (char)byte);
+    return !*hex && *buffer_text(folder) == '/';
+}
+
+bool nesting_detect(struct outer_run *run)
+{
+    const char *text =
+        or_empty(getenv(getenv(NESTING_VARIABLE) ? NESTING_VARIABLE : OPEN_MPI_COPY));
+    char phase[16];
+    uint64_t round;
+    uint64_t host;
+    uint64_t pid;
+
+    *run = (struct outer_run){0};
+    if (!next_item(&text, run->key, sizeof(run->key)) || !next_item(&text, phase, sizeof(phase)) ||
+        !scan_field(&text, &round) || !scan_field(&text, &host) || !scan_field(&text, &pid) ||
+        !scan_folder(text, &run->folder))
+        return false;
+    run->stage = (struct stage){strcmp(phase, MEASURED) == 0 ? NULL : PHASE_WARMUP,
+                                (int64_t)MIN(round, INT32_MAX)};
+    /* The variable outlives the run in whatever the job left behind, such as a tmux server. */
+    return host != host_number() || kill((pid_t)pid, 0) == 0 || errno != ESRCH;
+}

@@ -1,0 +1,29 @@
+/* How a run tells the runs within its job to join it. */
+#ifndef GPUWATT_JOBS_CLUSTER_NESTING_H
+#define GPUWATT_JOBS_CLUSTER_NESTING_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/buffer.h"
+
+#define NESTING_VARIABLE "GPUWATT_RUN"
+
+/* A part of a run that has its own recordings. */
+struct stage {
+    const char *phase; /* NULL for a measured round */
+    int64_t round;
+};
+
+struct outer_run {
+    char key[17];
+    struct stage stage;
+    struct buffer folder; /* absolute */
+};
+
+/* Adds "NAME=VALUE" for the job's environment. */
+void nesting_announce(const struct outer_run *run, char *const *command, struct strings *variables);
+/* False if this process is not within a run that is still going. Free the folder in any case. */
+bool nesting_detect(struct outer_run *run);
+
+#endif

@@ -1,0 +1,13 @@
+/* Holding a round's recordings against what its launcher said there would be. */
+#ifndef GPUWATT_JOBS_READING_ROSTER_H
+#define GPUWATT_JOBS_READING_ROSTER_H
+
+#include "jobs/reading/index.h"
+
+/* Hosts whose clocks say that they started further apart than this are not lined up by them. */
+#define LARGEST_TRUSTED_SKEW_NS (5 * SECOND)
+
+/* Names the ranks and hosts that left no recording. False if there are any. */
+bool check_roster(struct file_range stage, struct findings *findings);
+
+#endif

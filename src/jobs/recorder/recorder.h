@@ -1,0 +1,33 @@
+/* Samples a machine while a job runs, and writes that and the job's regions as a recording. */
+#ifndef GPUWATT_JOBS_RECORDER_RECORDER_H
+#define GPUWATT_JOBS_RECORDER_RECORDER_H
+
+#include "jobs/recorder/frame_writer.h"
+#include "jobs/recorder/lookout.h"
+#include "jobs/recorder/mark_reader.h"
+#include "jobs/recorder/sampler.h"
+
+/* Start from a zeroed one, with the writer's `fd` and `account` set. */
+struct recorder {
+    struct frame_writer writer;
+    int64_t local_ranks; /* they share the host's allowance of samples at edges */
+
+    struct description *description;
+    struct sampler sampler;
+    struct mark_reader marks;
+    struct lookout lookout;
+    struct ticker ticker;
+    int64_t last_frame_ns;
+    int64_t edge_debt_ns; /* when the samples that edges brought forward will be paid off */
+};
+
+/* Writes the description. Close the recorder whether or not this succeeds. */
+int recorder_open(struct recorder *recorder, struct gpuwatt_machine *machine,
+                  struct description *description);
+/* Samples in the background from the job's start on. */
+int recorder_follow(struct recorder *recorder, int64_t job_started_ns);
+/* Takes the sample after the job, and ends the recording. */
+void recorder_finish(struct recorder *recorder, struct ending *ending);
+void recorder_close(struct recorder *recorder);
+
+#endif

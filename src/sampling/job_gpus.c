@@ -1,0 +1,214 @@
+#include "sampling/job_gpus.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/parse.h"
+#include "model/selection.h"
+
+#define MOST_VISIBLE 512
+
+/* GPUs and partitions in the order in which a runtime numbers them. */
+struct lineup {
+    const struct gpuwatt_device *devices[MOST_VISIBLE];
+    size_t count;
+};
+
+struct chooser {
+    const struct inventory *inventory;
+    variable_lookup *lookup;
+    struct gpu_choice *choice;
+    bool has_mask;
+    bool has_chosen;
+};
+
+bool has_unopened_gpu(const struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        if (inventory->devices[i]->state != GPUWATT_OK)
+            return true;
+    }
+    return false;
+}
+
+/* The simulated GPUs follow CUDA's variable, so that masks can be tried too. */
+static bool is_served_by(const struct gpuwatt_device *device, const char *vendor)
+{
+    return device_is_from(device, vendor) ||
+           (device_is_from(device, "simulated") && strcmp(vendor, "nvidia") == 0);
+}
+
+static int compare_runtime_order(const void *a, const void *b)
+{
+    return (*(const struct gpuwatt_device *const *)a)->runtime_index -
+           (*(const struct gpuwatt_device *const *)b)->runtime_index;
+}
+
+/* Without KFD there is no runtime order, and that of the addresses is the best guess. */
+static struct lineup line_up(const struct inventory *inventory, const char *vendor)
+{
+    struct lineup ordered = {0};
+    struct lineup cards = {0};
+
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        /* A runtime numbers only the GPUs that it may open. */
+        if (!is_served_by(device, vendor) || device->state == GPUWATT_DENIED)
+            continue;
+        if (device->runtime_index >= 0 && ordered.count < MOST_VISIBLE)
+            ordered.devices[ordered.count++] = device;
+        if (device->kind == GPUWATT_KIND_GPU && cards.count < MOST_VISIBLE)
+            cards.devices[cards.count++] = device;
+    }
+    qsort(ordered.devices, ordered.count, sizeof(void *), compare_runtime_order);
+    return ordered.count > 0 ? ordered : cards;
+}
+
+static const struct gpuwatt_device *find_item(const struct chooser *chooser,
+                                              const struct lineup *lineup, const char *item)
+{
+    struct gpuwatt_device *device;
+    unsigned index;
+
+    if (parse_numbered(item, "", &index))
+        return index < lineup->count ? lineup->devices[index] : NULL;
+    if (!starts_with(item, "GPU-") && !starts_with(item, "MIG-"))
+        return NULL;
+    return selection_find(chooser->inventory, item, &device) == 0 ? device : NULL;
+}
+
+/* Runtimes keep the items up to the first that names no device. Returns whether it held indices. */
+static bool apply_mask(struct chooser *chooser, const char *variable, struct lineup *lineup)
+{
+    const char *mask = chooser->lookup(variable);
+    struct lineup visible = {0};
+    char item[SELECTION_ITEM_SIZE];
+    bool has_indices = false;
+
+    if (!mask || lineup->count == 0)
+        return false;
+    chooser->has_mask = true;
+    strings_add(chooser->choice->notes, "The GPUs counted are those of %s=%s.", variable, mask);
+    while (next_item(&mask, item, sizeof(item)) && visible.count < MOST_VISIBLE) {
+        const struct gpuwatt_device *device = find_item(chooser, lineup, item);
+
+        /* -1 and Slurm's NoDevFiles are ways of saying "none". */
+        if (!device && *item && strcmp(item, "-1") != 0 && strcmp(item, "NoDevFiles") != 0)
+            strings_add(chooser->choice->warnings,
+                        "'%s' in %s names no single GPU here, so it and all after it are not "
+                        "counted. --gpu overrides this.",
+                        item, variable);
+        chooser->choice->misses_gpus |=
+            !device && starts_with(item, "GPU-") && has_unopened_gpu(chooser->inventory);
+        if (!device)
+            break;
+        visible.devices[visible.count++] = device;
+        has_indices |= is_digit(*item);
+    }
+    *lineup = visible;
+    return has_indices;
+}
+
+static void choose(struct chooser *chooser, const struct lineup *lineup)
+{
+    chooser->has_chosen |= lineup->count > 0;
+    for (size_t i = 0; i < lineup->count; i++)
+        chooser->choice->chosen[lineup->devices[i]->index] = true;
+}
+
+static bool has_unlike_models(const struct lineup *lineup)
+{
+    const char *model = NULL;
+
+    for (size_t i = 0; i < lineup->count; i++) {
+        const char *name = device_get(lineup->devices[i], PROPERTY_NAME, NULL);
+
+        if (!name || (model && strcmp(model, name) != 0))
+            return lineup->count > 1;
+        model = name;
+    }
+    return false;
+}
+
+static void choose_nvidia(struct chooser *chooser, const struct lineup *all)
+{
+    const char *order = chooser->lookup("CUDA_DEVICE_ORDER");
+    bool by_address = order && strcmp(order, "PCI_BUS_ID") == 0;
+    struct lineup visible = *all;
+
+    if (!chooser->lookup("CUDA_VISIBLE_DEVICES"))
+        return;
+    if (apply_mask(chooser, "CUDA_VISIBLE_DEVICES", &visible) && !by_address &&
+        visible.count < all->count && has_unlike_models(all))
+        strings_add(chooser->choice->warnings,
+                    "the indices in CUDA_VISIBLE_DEVICES are ambiguous: CUDA puts the fastest GPU "
+                    "first, and they were read in nvidia-smi's order. Set "
+                    "CUDA_DEVICE_ORDER=PCI_BUS_ID, or name GPUs by UUID.");
+    choose(chooser, &visible);
+}
+
+/* HIP's variable indexes what ROCr's has left. HIP also obeys CUDA's, where that is meant for it.
+ */
+static void choose_amd(struct chooser *chooser, bool has_nvidia)
+{
+    const char *second = chooser->lookup("HIP_VISIBLE_DEVICES") || has_nvidia
+                             ? "HIP_VISIBLE_DEVICES"
+                             : "CUDA_VISIBLE_DEVICES";
+    struct lineup visible = line_up(chooser->inventory, "amd");
+    bool is_a_guess = visible.count > 1 && visible.devices[0]->runtime_index < 0;
+
+    if (!chooser->lookup("ROCR_VISIBLE_DEVICES") && !chooser->lookup(second))
+        return;
+
+    bool has_indices = apply_mask(chooser, "ROCR_VISIBLE_DEVICES", &visible);
+
+    has_indices |= apply_mask(chooser, second, &visible);
+    if (has_indices && is_a_guess)
+        strings_add(chooser->choice->warnings,
+                    "AMD GPU indices are ambiguous without KFD's topology, and were read in the "
+                    "order of PCI addresses. --gpu overrides this.");
+    choose(chooser, &visible);
+}
+
+int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
+                    struct gpu_choice *choice)
+{
+    struct chooser chooser = {inventory, lookup, choice};
+    struct lineup nvidia = line_up(inventory, "nvidia");
+
+    if (*list) {
+        strings_add(choice->notes, "The GPUs counted are those of --gpu %s.", list);
+        return selection_mark(inventory, list, choice->chosen);
+    }
+    choose_nvidia(&chooser, &nvidia);
+    choose_amd(&chooser, nvidia.count > 0 || choice->has_hidden_nvidia);
+    /* Hiding every AMD GPU says that the job is for the NVIDIA ones. */
+    if (chooser.has_mask && !chooser.has_chosen && !lookup("CUDA_VISIBLE_DEVICES"))
+        choose(&chooser, &nvidia);
+    chooser.has_mask |= choice->has_hidden_nvidia && lookup("CUDA_VISIBLE_DEVICES");
+    if (chooser.has_mask || inventory_count_kind(inventory, GPUWATT_KIND_GPU) == 0)
+        return 0;
+    strings_add(choice->notes,
+                "All GPUs were counted, since no *_VISIBLE_DEVICES or --gpu chose any.");
+    choice->is_default = true;
+    return selection_mark(inventory, "all", choice->chosen);
+}
+
+/* Cluster nodes without a GPU often have NVIDIA's library and no driver, which hides nothing. */
+static bool may_use_hidden_gpus(const struct gpuwatt_machine *machine)
+{
+    const struct gpuwatt_source *broken = machine_blind_spot(machine);
+    const char *mask = getenv("CUDA_VISIBLE_DEVICES");
+
+    return broken && (mask ? *mask != '\0' : !broken->may_have_no_device);
+}
+
+int choose_machine_gpus(const struct gpuwatt_machine *machine, const char *list,
+                        struct gpu_choice *choice)
+{
+    choice->has_hidden_nvidia = source_hides_gpus(&machine->sources[0]);
+    choice->misses_gpus = !*list && may_use_hidden_gpus(machine);
+    return choose_job_gpus(&machine->inventory, list, getenv, choice);
+}

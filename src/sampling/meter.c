@@ -1,0 +1,204 @@
+/* Meters: the energy of a stretch of a program, by the same rules as a run's. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/error.h"
+#include "sampling/job_gpus.h"
+#include "sampling/ledger.h"
+#include "sampling/sample.h"
+#include "sampling/schedule.h"
+#include "sampling/ticker.h"
+
+#define PERIOD_NS (100 * MILLISECOND)
+
+struct gpuwatt_meter {
+    struct ticker ticker; /* keeps up with counters that wrap, and with power */
+    struct cadence cadence;
+    bool misses_gpus;
+
+    pthread_mutex_t lock; /* guards the rest */
+    struct gpuwatt_sample *sample;
+    struct ledger ledger;
+};
+
+gpuwatt_meter *gpuwatt_meter_new(gpuwatt_machine *machine)
+{
+    struct gpuwatt_meter *meter = calloc(1, sizeof(*meter));
+
+    if (!meter)
+        return NULL;
+    pthread_mutex_init(&meter->lock, NULL);
+    meter->sample = gpuwatt_sample_new(machine);
+    if (meter->sample)
+        return meter;
+    gpuwatt_meter_free(meter);
+    return NULL;
+}
+
+void gpuwatt_meter_free(gpuwatt_meter *meter)
+{
+    if (!meter)
+        return;
+    ticker_stop(&meter->ticker);
+    gpuwatt_sample_free(meter->sample);
+    ledger_free(&meter->ledger);
+    pthread_mutex_destroy(&meter->lock);
+    free(meter);
+}
+
+static int choose_gpus(struct gpuwatt_meter *meter)
+{
+    const struct gpuwatt_machine *machine = meter->sample->machine;
+    struct strings remarks = {0};
+    struct gpu_choice choice = {calloc(meter->ledger.count + 1, sizeof(bool)), &remarks, &remarks};
+
+    if (!choice.chosen)
+        return fail_no_memory();
+
+    int result = choose_machine_gpus(machine, machine->has_gpu_list ? "all" : "", &choice);
+
+    for (size_t i = 0; i < meter->ledger.count; i++)
+        meter->ledger.devices[i].is_chosen = choice.chosen[i];
+    meter->ledger.omits_gpus = machine->omits_gpus;
+    meter->misses_gpus = choice.misses_gpus;
+    strings_free(&remarks);
+    free(choice.chosen);
+    return result;
+}
+
+/* Called with the lock. */
+static void enter_news(struct gpuwatt_meter *meter)
+{
+    sample_collect(meter->sample);
+    for (size_t i = 0; i < meter->ledger.count; i++) {
+        const struct device_readings *readings = &meter->sample->readings[i];
+
+        FOR_EACH_METRIC (metric, readings->fresh & ENERGY_METRICS)
+            ledger_add(&meter->ledger, i, metric, readings->now[metric]);
+    }
+}
+
+/* Called with the lock. */
+static void read_now(struct gpuwatt_meter *meter)
+{
+    sample_want(meter->sample, ENERGY_METRICS);
+    sample_request(meter->sample, ALL_READERS);
+    sample_await(meter->sample);
+    enter_news(meter);
+}
+
+static int64_t step(void *context)
+{
+    struct gpuwatt_meter *meter = context;
+
+    if (cadence_advance(&meter->cadence, monotonic_ns())) {
+        pthread_mutex_lock(&meter->lock);
+        read_now(meter);
+        pthread_mutex_unlock(&meter->lock);
+    }
+    return cadence_next_ns(&meter->cadence);
+}
+
+int gpuwatt_meter_start(gpuwatt_meter *meter)
+{
+    const struct inventory *inventory = &meter->sample->machine->inventory;
+    struct schedule schedule;
+
+    if (meter->ticker.is_running)
+        return fail(EBUSY, "the meter is running");
+    ledger_free(&meter->ledger);
+
+    int result = ledger_open(&meter->ledger, inventory);
+
+    if (result == 0)
+        result = choose_gpus(meter);
+    if (result < 0)
+        return result;
+    sample_collect(meter->sample); /* passes over what others have read meanwhile */
+    read_now(meter);
+    ledger_settle(&meter->ledger, 0, false);
+    schedule_init(&schedule, inventory, PERIOD_NS);
+    meter->cadence = (struct cadence){.origin_ns = monotonic_ns(), .period_ns = schedule.tick_ns};
+    return ticker_start(&meter->ticker, step, meter);
+}
+
+void gpuwatt_meter_read(gpuwatt_meter *meter)
+{
+    if (!meter->ticker.is_running)
+        return;
+    pthread_mutex_lock(&meter->lock);
+
+    int64_t duration_ns = monotonic_ns() - meter->cadence.origin_ns;
+
+    read_now(meter);
+    ledger_settle(&meter->ledger, duration_ns, false);
+    pthread_mutex_unlock(&meter->lock);
+}
+
+void gpuwatt_meter_stop(gpuwatt_meter *meter)
+{
+    gpuwatt_meter_read(meter);
+    ticker_stop(&meter->ticker);
+}
+
+/* The getters look only at what ledger_settle() sets, which the meter's thread leaves alone. */
+
+double gpuwatt_meter_seconds(const gpuwatt_meter *meter)
+{
+    return to_seconds(meter->ledger.duration_ns);
+}
+
+static gpuwatt_state total_state(const struct ledger *ledger)
+{
+    if (!isnan(ledger->joules))
+        return GPUWATT_OK;
+    FOR_EACH_ACCOUNT (account, ledger) {
+        if (account->is_counted && account->energy.state != GPUWATT_UNSUPPORTED)
+            return account->energy.state;
+    }
+    return GPUWATT_UNSUPPORTED;
+}
+
+gpuwatt_state gpuwatt_meter_energy(const gpuwatt_meter *meter, const gpuwatt_device *device,
+                                   double *joules)
+{
+    const struct ledger *ledger = &meter->ledger;
+
+    *joules = NAN;
+    if (ledger->duration_ns == 0)
+        return GPUWATT_PENDING;
+    *joules = device ? ledger->devices[device->index].energy.joules : ledger->joules;
+    return device ? ledger->devices[device->index].energy.state : total_state(ledger);
+}
+
+double gpuwatt_meter_error_j(const gpuwatt_meter *meter, const gpuwatt_device *device)
+{
+    double joules;
+
+    if (gpuwatt_meter_energy(meter, device, &joules) != GPUWATT_OK)
+        return NAN;
+    return device ? meter->ledger.devices[device->index].energy.error_j : meter->ledger.error_j;
+}
+
+const char *gpuwatt_meter_method(const gpuwatt_meter *meter, const gpuwatt_device *device)
+{
+    double joules;
+
+    if (!device || gpuwatt_meter_energy(meter, device, &joules) != GPUWATT_OK)
+        return NULL;
+    return energy_method_name(meter->ledger.devices[device->index].energy.method);
+}
+
+bool gpuwatt_meter_counts(const gpuwatt_meter *meter, const gpuwatt_device *device)
+{
+    return device && meter->ledger.devices && meter->ledger.devices[device->index].is_counted;
+}
+
+bool gpuwatt_meter_is_complete(const gpuwatt_meter *meter)
+{
+    bool is_complete = meter->ledger.duration_ns > 0 && !meter->misses_gpus;
+
+    for (size_t i = 0; is_complete && i < meter->ledger.count; i++)
+        is_complete = !leaves_a_hole(&meter->ledger, &meter->ledger.devices[i]);
+    return is_complete;
+}

@@ -1,0 +1,55 @@
+/* What github-action-benchmark reads as "customSmallerIsBetter". */
+#include <math.h>
+
+#include "base/error.h"
+#include "jobs/reading/run_reader.h"
+#include "render/json.h"
+#include "render/units.h"
+#include "views/exports/export.h"
+
+/* The action follows a series by its name, so that holds no run id. */
+static void put_series(const struct summary *summary, const char *region,
+                       const struct repeated *figures, struct json *json)
+{
+    struct buffer name = {0};
+
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        const struct statistics *spread = &figures->spread[measure];
+
+        if (spread->count == 0)
+            continue;
+        buffer_truncate(&name, 0);
+        buffer_printf(&name, "%s%s%s - %s%s", summary->run->name, region ? " / " : "",
+                      region ? region : "", measures[measure].word,
+                      summary->is_simulated ? " (simulated)" : "");
+        json_begin_object(json, NULL);
+        json_string(json, "name", buffer_text(&name));
+        json_string(json, "unit", measures[measure].unit);
+        json_number(json, "value", spread->mean);
+        if (spread->count > 1)
+            json_string(
+                json, "range",
+                show("\u00B1 %s", show_rounded(statistics_get(spread, GPUWATT_DEVIATION)).text)
+                    .text);
+        json_end_object(json);
+    }
+    buffer_free(&name);
+}
+
+int export_bench(const struct strings *recordings, struct summary *summary,
+                 const struct stream *stream)
+{
+    struct json json = {stream->out, .indent = 2};
+    int result = read_run(recordings, NULL, summary);
+
+    if (result < 0)
+        return result;
+    if (summary->figures.spread[MEASURE_TIME].count == 0)
+        return fail(ENODATA, "the run failed or is incomplete, so it would pass for a saving");
+    json_begin_array(&json, NULL);
+    put_series(summary, NULL, &summary->figures, &json);
+    for (size_t i = 0; i < summary->region_count; i++)
+        put_series(summary, summary->regions[i].name, &summary->regions[i].figures, &json);
+    json_end_array(&json);
+    return 0;
+}

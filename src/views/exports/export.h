@@ -1,0 +1,30 @@
+/* A run in formats that other programs read. */
+#ifndef GPUWATT_VIEWS_EXPORTS_EXPORT_H
+#define GPUWATT_VIEWS_EXPORTS_EXPORT_H
+
+#include "jobs/accounts/summary.h"
+
+/* Text that leaves in pieces, so that memory does not grow with the run. */
+struct stream {
+    struct buffer *out;
+    void (*flush)(void *context);
+    void *context;
+};
+
+static inline void stream_relieve(const struct stream *stream)
+{
+    if (stream->out->length > 1 << 16)
+        stream->flush(stream->context);
+}
+
+/* Each reads the recordings into the summary, which was initialised, as it writes. */
+typedef int exporter(const struct strings *recordings, struct summary *summary,
+                     const struct stream *stream);
+
+exporter export_samples_csv;
+exporter export_trace;
+exporter export_bench;
+exporter export_perun_json;
+exporter export_perun_csv;
+
+#endif
