@@ -78,9 +78,27 @@ set_source_files_properties(src/kernels/operations.c src/kernels/tally.c src/ker
 target_link_libraries(internal PUBLIC core)
 
 list_sources(cli_sources cli)
-add_executable(gpuwatt-cli ${cli_sources})
-target_link_libraries(gpuwatt-cli PRIVATE internal)
+add_library(cli STATIC ${cli_sources})
+target_link_libraries(cli PUBLIC internal)
+
+add_executable(gpuwatt-cli src/gpuwatt.c)
+target_link_libraries(gpuwatt-cli PRIVATE cli)
 set_target_properties(gpuwatt-cli PROPERTIES OUTPUT_NAME gpuwatt)
+
+# add_companion(NAME MODULE...): gpuwatt-NAME from src/NAME/, if pkg-config has those libraries.
+find_package(PkgConfig QUIET)
+function(add_companion name)
+  if(PKG_CONFIG_FOUND)
+    pkg_check_modules(${name} QUIET IMPORTED_TARGET ${ARGN})
+  endif()
+  if(${name}_FOUND)
+    list_sources(sources ${name})
+    add_executable(gpuwatt-${name} ${sources})
+    target_link_libraries(gpuwatt-${name} PRIVATE cli PkgConfig::${name})
+  endif()
+endfunction()
+
+add_companion(hdf5 hdf5)
 
 add_subdirectory(examples)
 if(GPUWATT_TESTS OR GPUWATT_BENCHMARKS)

@@ -1,6 +1,7 @@
-add_executable(empty empty.c)
-add_executable(peak_memory peak_memory.c)
-add_executable(bare_nvml bare_nvml.c)
+foreach(program empty peak_memory bare_nvml marks generate_run)
+  add_executable(${program} ${program}.c)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 target_link_libraries(bare_nvml PRIVATE internal)
-set_target_properties(empty peak_memory bare_nvml PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(generate_run PRIVATE internal)
+target_link_libraries(marks PRIVATE gpuwatt)

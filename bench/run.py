@@ -37,9 +37,11 @@ def medians(commands: list, env: dict, rounds: int) -> list:
     return [statistics.median(column) for column in zip(*times)]
 
 
-def show(title: str, ours: float, baseline: str, theirs: float, target: str, met: bool) -> bool:
+def show(
+    title: str, ours: float, baseline: str, theirs: float, target: str, met: bool, unit: str = "ms"
+) -> bool:
     print(title)
-    print(f"    {ours:.2f} ms, {ours / theirs:.2f} times {baseline} ({theirs:.2f} ms)")
+    print(f"    {ours:.2f} {unit}, {ours / theirs:.2f} times {baseline} ({theirs:.2f} {unit})")
     print(f"    target: {target}: {'met' if met else 'MISSED'}")
     return met
 
@@ -121,11 +123,65 @@ def analysis_of_every_metric(rig: Rig) -> bool:
     return all(results)
 
 
+def region_markers(rig: Rig) -> bool:
+    rig.nvidia(machines.H100, library={"log": None})
+    results = []
+    for title, lead, most in [("not recording", [], 5), ("recording", [GPUWATT, "run", "-q"], 100)]:
+        printed = subprocess.check_output([*lead, BUILD / "bench/marks"], **rig.options())
+        ours, clock = map(float, printed.split())
+        results.append(
+            show(
+                f"a region marker, {title}",
+                ours,
+                "clock_gettime",
+                clock,
+                f"{most} ns",
+                ours <= most,
+                "ns",
+            )
+        )
+    if rig.json("report")["hosts"][0]["dropped_marks"]:
+        sys.exit("marks were dropped, so their cost is not that of recording them")
+    return all(results)
+
+
+def report_of(rig: Rig, hosts: int, seconds: int) -> tuple:
+    """The times of `report` and of md5sum on a generated run, and the peak memory."""
+    folder = rig.folder / "run"
+    generate = [BUILD / "bench/generate_run", folder, str(hosts), str(seconds)]
+    subprocess.run(generate, env=rig.env, check=True)
+    command = [GPUWATT, "report", folder, "--json"]
+    ours, md5sum = medians([command, [shutil.which("md5sum"), *folder.iterdir()]], rig.env, 3)
+    memory = peak_mebibytes(command, rig.env)
+    shutil.rmtree(folder)
+    return ours, md5sum, memory
+
+
+def report_on_a_thousand_hosts(rig: Rig) -> bool:
+    machines.host(rig)
+    for socket in range(2):
+        machines.rapl(rig, f"intel-rapl:{socket}", f"package-{socket}")
+        machines.rapl(rig, f"intel-rapl:{socket}:0", "dram")
+    rig.nvidia(*[machines.L40S] * 8, library={"log": None})
+    ours, md5sum, memory = report_of(rig, 1000, 600)
+    title = f"report, 1,000 hosts of 8 GPUs for 10 minutes, in {memory:.0f} MiB"
+    results = [show(title, ours, "md5sum", md5sum, "5 s, 200 MiB", ours < 5000 and memory < 200)]
+    tenth, _, least = report_of(rig, 100, 600)
+    results.append(show("the same", ours, "100 hosts", tenth, "11 times", ours <= 11 * tenth))
+    longer, _, memory = report_of(rig, 100, 6000)
+    title = f"report, 100 hosts for 100 minutes, in {memory:.0f} MiB against {least:.0f} MiB"
+    met = longer <= 11 * tenth and memory <= 1.1 * least
+    results.append(show(title, longer, "10 minutes", tenth, "11 times, the same memory", met))
+    return all(results)
+
+
 BENCHMARKS = [
     status_on_a_radeon,
     status_on_eight_gpus,
     status_among_many_processes,
     analysis_of_every_metric,
+    region_markers,
+    report_on_a_thousand_hosts,
 ]
 
 

@@ -4,8 +4,8 @@ file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
 foreach(source ${unit_tests})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  # The API's test sees only what users see.
-  if(name STREQUAL test_api)
+  # The API's tests see only what users see.
+  if(name MATCHES ^test_api)
     target_link_libraries(${name} PRIVATE gpuwatt Threads::Threads m ${CMOCKA_LIBRARY})
   else()
     target_link_libraries(${name} PRIVATE internal ${CMOCKA_LIBRARY})
@@ -13,3 +13,7 @@ foreach(source ${unit_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+add_executable(actor programs/actor.c)
+target_link_libraries(actor PRIVATE gpuwatt Threads::Threads)
+set_target_properties(actor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,13 +1,16 @@
-/* The gpuwatt command. */
+#include "cli/main.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "cli/arguments.h"
+#include "cli/companion.h"
 #include "cli/help.h"
 #include "cli/messages.h"
 #include "cli/output.h"
 #include "cli/probe.h"
+#include "cli/report.h"
 #include "cli/settings.h"
 #include "version.h"
 
@@ -51,12 +54,14 @@ static int obey(int argc, char **argv, struct call *call)
         return show_help(call);
     if (call_number(call, OPTION_VERSION) || call_number(call, OPTION_GPUSTAT_VERSION))
         return show_version();
+    if (call->format == FORMAT_PERUN_HDF5 && !exporters[call->format])
+        return hand_over(&(struct companion){"gpuwatt-hdf5", "libhdf5-dev"}, argv);
     if (configure(call) < 0)
         return complain(EXIT_USAGE, "%s", last_error());
     return commands[call->command].run(call);
 }
 
-int main(int argc, char **argv)
+int cli_main(int argc, char **argv)
 {
     struct call call = {0};
     int status = obey(argc, argv, &call);

@@ -8,13 +8,13 @@
 #include "cli/rate_options.h"
 #include "jobs/reading/results.h"
 #include "jobs/reading/run_reader.h"
-#include "views/exports/export.h"
+
 #include "views/run_list.h"
 
-static exporter *const exporters[FORMAT_COUNT] = {
-    [FORMAT_CSV] = export_samples_csv,
-    [FORMAT_BENCH] = export_bench,
-    [FORMAT_TRACE] = export_trace,
+exporter *exporters[FORMAT_COUNT] = {
+    [FORMAT_CSV] = export_samples_csv,     [FORMAT_BENCH] = export_bench,
+    [FORMAT_TRACE] = export_trace,         [FORMAT_PERUN_JSON] = export_perun_json,
+    [FORMAT_PERUN_CSV] = export_perun_csv,
 };
 
 void print_summary(const struct summary *summary, const struct call *call, struct output *output)
@@ -59,6 +59,8 @@ static int write_run(const struct call *call, const struct strings *recordings,
     if (result == 0 && !export)
         print_summary(summary, call, output);
     /* These formats have no place for warnings. */
+    if (result == 0 && export && summary->is_simulated)
+        warn("this run is simulated.");
     for (size_t i = 0; result == 0 && export && i < warnings->count; i++)
         warn("%s", warnings->items[i]);
     return result;
@@ -123,6 +125,8 @@ int command_report(const struct call *call)
     if (lists && (call->operand_count > 1 || exporters[call->format]))
         return complain(EXIT_USAGE,
                         "--list takes one results folder, and writes text, markdown or json");
+    if (call->format == FORMAT_PERUN_HDF5 && output_is_terminal(&output))
+        return complain(EXIT_USAGE, "HDF5 is not text. Name a file, as in: -o train.hdf5");
     if ((lists ? report_list(call, paths[0], &rates, &output)
                : report_run(call, paths, &rates, &output)) == 0)
         return output_close(&output);

@@ -3,7 +3,10 @@
 #define GPUWATT_CLI_REPORT_H
 
 #include "cli/output.h"
-#include "jobs/accounts/summary.h"
+#include "views/exports/export.h"
+
+/* NULL for the formats of a summary, and for one that this executable lacks the library for. */
+extern exporter *exporters[FORMAT_COUNT];
 
 /* As text, Markdown or JSON. */
 void print_summary(const struct summary *summary, const struct call *call, struct output *output);

@@ -6,7 +6,9 @@
 #include "base/error.h"
 #include "base/must.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "jobs/comparison.h"
+#include "render/units.h"
 
 /* [REGION:]MEASURE=NUMBER%, read from its end, since a region's name may hold any character. */
 static int parse_limit(char *text, struct limit *limit)
@@ -76,16 +78,17 @@ static void judge(const struct comparison *comparison, struct limit *limit)
     const struct change *change = change_for(comparison, limit);
     const char *obstacle = obstacle_to(comparison, limit, change);
 
-    buffer_printf(&limit->verdict, "The %s of %s%s ", measures[limit->measure].word,
-                  limit->region ? "the region " : "the job", limit->region ? limit->region : "");
+    buffer_printf(&limit->verdict, "%s%s%s ", or_empty(limit->region), limit->region ? ":" : "",
+                  measures[limit->measure].word);
     if (obstacle) {
         buffer_printf(&limit->verdict, "cannot be judged: %s.", obstacle);
         return;
     }
     /* A rise of exactly the limit must not fail by a rounding error. */
     limit->passes = change->pct <= limit->most_pct + 1e-9;
-    buffer_printf(&limit->verdict, "changed by %+.1f %%, which is %s the limit of %g %%.",
-                  change->pct, limit->passes ? "within" : "over", limit->most_pct);
+    buffer_printf(&limit->verdict, "changed by %s, %s the limit of %g %%.",
+                  show_change(change->pct).text, limit->passes ? "within" : "over",
+                  limit->most_pct);
     if (change->low_pct < limit->most_pct && limit->most_pct < change->high_pct)
         buffer_put(&limit->verdict, " The rounds vary enough for that to be chance.");
 }

@@ -67,6 +67,11 @@ struct shown show_percent(double share)
     return show("%.0f %%", share);
 }
 
+struct shown show_change(double percent)
+{
+    return fabs(percent) < 0.05 ? show("0.0 %%") : show("%+.1f %%", percent);
+}
+
 struct shown show_bytes(double bytes)
 {
     static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB"};

@@ -19,6 +19,7 @@ struct shown show_rounded(double value);
 struct shown show_joules(double joules);   /* 412.6 kJ */
 struct shown show_watts(double watts);     /* 416 W, 3.4 W */
 struct shown show_percent(double share);   /* 91 % */
+struct shown show_change(double percent);  /* +4.1 % */
 struct shown show_bytes(double bytes);     /* 61.2 GiB */
 struct shown show_seconds(double seconds); /* 12 min 04 s */
 

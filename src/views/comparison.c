@@ -46,7 +46,7 @@ static void add_row(const struct compared *row, enum measure measure, struct doc
     document_cell(document, measures[measure].word);
     document_cell(document, show_measure(measure, change->before).text);
     document_cell(document, show_measure(measure, change->after).text);
-    document_cell(document, isnan(change->pct) ? "" : show("%+.1f %%", change->pct).text);
+    document_cell(document, isnan(change->pct) ? "" : show_change(change->pct).text);
     document_cell(document,
                   isnan(change->low_pct)
                       ? ""

@@ -8,12 +8,9 @@ from pytest import approx
 import gwr
 from machines import H100, L40S
 from rig import by_id, said
+from runs import gpu
 
 LOST = (4,)
-
-
-def gpu(*sensors, name="gpu0"):
-    return [("device", name), ("kind", "gpu"), ("chosen", 1), *[("sensor", s) for s in sensors]]
 
 
 def report_of(rig, data):

@@ -118,7 +118,9 @@ def test_after_sigkill_the_job_goes_on_and_frames_are_under_a_second_apart(rig):
     rig.nvidia(H100)
     run = rig.start("run", "sh", "-c", "echo $$; exec sleep 60")
     job = int(run.stdout.readline())
-    wait_for(lambda: [kind for kind, _ in gwr.frames(rig.recording().read_bytes())].count(b"S") >= 2)
+    wait_for(
+        lambda: [kind for kind, _ in gwr.frames(rig.recording().read_bytes())].count(b"S") >= 2
+    )
     run.kill()
     run.wait()
     assert state_of(job) in ("R", "S")

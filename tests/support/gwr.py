@@ -37,13 +37,31 @@ def step(difference):
     return bytes([first | 128]) + varint(zigzag >> 5) if zigzag >> 5 else bytes([first])
 
 
-def encode(devices, samples, hostname="n01", extra=()):
+def edges(marks):
+    """A regions frame's payload, from (seconds, "begin" or "end" or "exit", name, pid)."""
+    payload, names, last_pid, last_ns = varint(0), [], 0, 0
+    for seconds, kind, name, pid in marks:
+        if pid != last_pid:
+            payload += varint(pid + 1 << 2 | 3)
+        if kind != "exit" and name not in names:
+            names.append(name)
+            payload += varint(3) + name.encode() + b"\0"
+        number = 0 if kind == "exit" else names.index(name)
+        payload += varint(number << 2 | ["begin", "end", "exit"].index(kind))
+        payload += step(round(seconds * 1e9) - last_ns)
+        last_pid, last_ns = pid, round(seconds * 1e9)
+    return payload
+
+
+def encode(devices, samples, hostname="n01", extra=(), marks=(), ending=()):
     """
     `devices` holds each one's fields. `samples` holds (seconds, a list of values for each
     device); a value in a tuple is a state.
     """
-    run = [("name", "job"), ("run_id", "1"), ("hostname", hostname), *extra]
+    run = list({"name": "job", "run_id": "1", "hostname": hostname, **dict(extra)}.items())
     parts = [(b"D", fields(run + [pair for device in devices for pair in device]))]
+    if marks:
+        parts.append((b"R", edges(marks)))
     for seconds, rows in samples:
         payload = step(round(seconds * 1e6))
         for index, row in enumerate(rows):
@@ -54,7 +72,7 @@ def encode(devices, samples, hostname="n01", extra=()):
             payload += varint((1 << len(row)) - 1) + (varint(absent) if absent else b"")
             payload += b"".join(bytes(v) if isinstance(v, tuple) else step(v) for v in row)
         parts.append((b"S", payload))
-    parts.append((b"E", fields([("duration_ns", round(samples[-1][0] * 1e9))])))
+    parts.append((b"E", fields([("duration_ns", round(samples[-1][0] * 1e9)), *ending])))
     return b"".join(frame(kind, number, payload) for number, (kind, payload) in enumerate(parts))
 
 

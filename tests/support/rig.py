@@ -12,6 +12,7 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUWATT_BUILD", PROJECT / "build"))
 GPUWATT = BUILD / "bin/gpuwatt"
+ACTOR = BUILD / "tests/actor"
 PYTHON = sys.executable
 KEPT_VARIABLES = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 
@@ -38,6 +39,15 @@ def by_id(holder):
     """The devices of a status, or of a report's first host."""
     devices = holder["hosts"][0]["devices"] if "hosts" in holder else holder["devices"]
     return {device["id"]: device for device in devices}
+
+
+def regions(report):
+    return {region["name"]: region for region in report["regions"]}
+
+
+def act(script):
+    """A job that plays a script; tests/programs/actor.c has the words."""
+    return [ACTOR, *script.split()]
 
 
 def counted(report):

@@ -7,13 +7,6 @@
 /* Two ranks stamp their readings after taking them, so these can swap places within this time. */
 #define LONGEST_SWAP_NS SECOND
 
-/* A sensor's running total, in the unit that regions take. */
-struct progress {
-    double total;
-    int64_t covered_ns;
-    int64_t time_ns;
-};
-
 static struct progress progress_of(const struct device_account *account, enum metric metric)
 {
     const struct series *series = &account->series[metric];
@@ -29,26 +22,43 @@ static struct progress progress_of(const struct device_account *account, enum me
     return (struct progress){series->total * scale, series->covered_ns, time_ns};
 }
 
+/* Readings that are closer than a counter's own steps would show those steps, and not a rate. */
+static struct growth growth_until(struct progress *told, struct progress now,
+                                  const struct gpuwatt_sensor *counter, bool is_continuous)
+{
+    struct growth growth = {NAN, told->time_ns};
+    int64_t span_ns = now.time_ns - told->time_ns;
+
+    if (is_continuous && span_ns < counter->update_ns - counter->update_ns / 10)
+        return growth;
+    if (is_continuous)
+        growth.rate = (now.total - told->total) / to_seconds(span_ns);
+    *told = now;
+    return growth;
+}
+
 static void add_and_tell(struct host_account *host, size_t device, enum metric metric,
                          struct reading reading)
 {
     const struct device_account *account = &host->ledger.devices[device];
     const struct gpuwatt_sensor *sensor = &account->device->sensors[metric];
     struct progress before = progress_of(account, metric);
+    bool had_value = account->series[metric].has_value;
 
     ledger_add(&host->ledger, device, metric, reading);
 
     struct progress after = progress_of(account, metric);
+    bool has_moved = after.time_ns > before.time_ns;
     double gain = after.covered_ns > before.covered_ns ? after.total - before.total : NAN;
-    bool is_counter = metrics[metric].type == COUNTER;
-    struct growth growth = {is_counter ? gain / to_seconds(after.time_ns - before.time_ns) : NAN,
-                            before.time_ns};
+    struct growth growth = {NAN};
 
-    if (host->observer && host->observer->reading)
+    if (host->told && metrics[metric].type == COUNTER && (has_moved || !had_value))
+        growth = growth_until(&host->told[device][metric], after, sensor, !isnan(gain));
+    if (host->told)
         host->observer->reading(host->observer->context, sensor, reading, growth);
     if (metric == METRIC_MEMORY_USED)
         gain = (double)reading.raw * sensor->scale;
-    if (REGION_METRICS & METRIC_BIT(metric) && after.time_ns > before.time_ns)
+    if (REGION_METRICS & METRIC_BIT(metric) && has_moved)
         regions_add_span(&host->regions, device, metric, before.time_ns, after.time_ns, gain);
 }
 

@@ -40,6 +40,10 @@ int host_account_open(struct host_account *host, const struct observer *observer
         host->tips = calloc(inventory->count + 1, sizeof(*host->tips));
         result = host->tips ? 0 : fail_no_memory();
     }
+    if (result == 0 && observer && observer->reading) {
+        host->told = calloc(inventory->count + 1, sizeof(*host->told));
+        result = host->told ? 0 : fail_no_memory();
+    }
     if (result < 0)
         return result;
     for (size_t i = 0; i < inventory->count; i++)
@@ -181,11 +185,13 @@ static void free_parts(struct host_account *host)
     }
     free(host->parts);
     free(host->tips);
+    free(host->told);
     free(host->regions.visits);
     timeline_free(&host->timeline);
     host->parts = host->feeding = NULL;
     host->part_count = 0;
     host->tips = NULL;
+    host->told = NULL;
     host->regions.visits = NULL;
 }
 

@@ -11,9 +11,9 @@
 
 struct host_account;
 
-/* How a counter grew since its last reading. */
+/* How a counter grew up to a reading. */
 struct growth {
-    double rate; /* a second; NaN after a gap, and for a gauge */
+    double rate; /* a second; NaN after a gap, too soon after the last, and for a gauge */
     int64_t since_ns;
 };
 
@@ -27,6 +27,13 @@ struct observer {
     void (*edge)(void *context, const struct visit *visit, bool is_begin, int64_t time_ns);
     /* It is settled by then, and still has its parts. */
     void (*host_ends)(void *context, const struct host_account *host);
+};
+
+/* A sensor's running total, in the unit that regions take. */
+struct progress {
+    double total;
+    int64_t covered_ns;
+    int64_t time_ns;
 };
 
 /* Where the newest reading of a counter came from. */
@@ -62,6 +69,7 @@ struct host_account {
     struct timeline timeline;
     struct counter_tip (*tips)[METRIC_COUNT];
     const struct observer *observer;
+    struct progress (*told)[METRIC_COUNT]; /* where the last growth that it heard of ended */
 };
 
 /*

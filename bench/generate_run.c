@@ -1,0 +1,112 @@
+/*
+ * generate_run FOLDER HOSTS SECONDS: a simulated run at a period of 1 s. Each host has the sensors
+ * of the machine that the environment describes, and their readings with noise added.
+ */
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/must.h"
+#include "jobs/recorder/frame_writer.h"
+#include "render/units.h"
+#include "sampling/sample.h"
+#include "sampling/schedule.h"
+
+#define WATTS 180
+
+static int64_t noise(int64_t size)
+{
+    static uint64_t state = 1;
+
+    state = state * UINT64_C(6364136223846793005) + 1;
+    return size > 0 ? (int64_t)(state >> 33) % (size + 1) : 0;
+}
+
+static void advance(const struct gpuwatt_device *device, struct reading *readings, int64_t second)
+{
+    FOR_EACH_METRIC (metric, device->present) {
+        struct reading *reading = &readings[metric];
+        int64_t watts =
+            reading->state == GPUWATT_OK ? (int64_t)(WATTS / device->sensors[metric].scale) : 0;
+
+        reading->time_ns = second * SECOND + 50 * MICROSECOND * (int64_t)device->index;
+        if (metric == METRIC_ENERGY)
+            reading->raw += watts + noise(watts / 20);
+        else if (metric == METRIC_POWER)
+            reading->raw = watts + noise(watts / 20);
+        else if (metric == METRIC_UTILIZATION || metric == METRIC_TEMPERATURE)
+            reading->raw = 70 + noise(20);
+    }
+}
+
+static void write_host(const struct description *description, struct gpuwatt_sample *sample,
+                       int64_t seconds, int fd)
+{
+    const struct inventory *inventory = &description->inventory;
+    struct frame_writer writer = {fd};
+    struct schedule schedule;
+    struct row_codec codec;
+
+    must(row_codec_init(&codec, description) == 0 ? &codec : NULL);
+    schedule_init(&schedule, inventory, SECOND);
+    description_encode(description, &writer.payload);
+    frame_writer_send(&writer, FRAME_DESCRIPTION);
+    for (int64_t second = 0; second <= seconds; second++) {
+        metric_set due =
+            second % seconds ? schedule_due(&schedule, second - 1, second, true) : ALL_METRICS;
+
+        for (size_t i = 0; i < inventory->count; i++) {
+            struct device_readings *readings = &sample->readings[i];
+            metric_set answering = 0;
+
+            FOR_EACH_METRIC (metric, readings->fresh)
+                answering |= readings->now[metric].state == GPUWATT_OK ? METRIC_BIT(metric) : 0;
+            advance(inventory->devices[i], readings->now, second);
+            rows_add(&codec, i, due & answering, readings->now, 0);
+        }
+        rows_take(&codec, second * SECOND, &writer.payload);
+        frame_writer_send(&writer, FRAME_SAMPLES);
+    }
+    ending_encode(&(struct ending){seconds * SECOND}, &(struct strings){0}, &writer.payload);
+    frame_writer_send(&writer, FRAME_END);
+    frame_writer_free(&writer);
+    row_codec_free(&codec);
+}
+
+int main(int argc, char **argv)
+{
+    struct gpuwatt_machine *machine;
+
+    if (argc != 4 || make_folders(argv[1]) < 0 || chdir(argv[1]) < 0 ||
+        gpuwatt_machine_open(NULL, &machine) < 0)
+        return EXIT_FAILURE;
+
+    struct gpuwatt_sample *sample = must(gpuwatt_sample_new(machine));
+    struct description run = {
+        .name = "generated",
+        .run_id = "1",
+        .period_ns = SECOND,
+        .launch = "generated",
+        .ranks = strtol(argv[2], NULL, 10),
+        .is_simulated = true,
+        .inventory = machine->inventory,
+        .layout = NEW_ARRAY(struct recorded_device, machine->inventory.count),
+    };
+
+    gpuwatt_sample_update(sample);
+    for (size_t i = 0; i < machine->inventory.count; i++)
+        run.layout[i] = recorded_device_of(machine->inventory.devices[i],
+                                           is_gpu_or_partition(machine->inventory.devices[i]));
+    for (; run.rank < run.ranks; run.rank++) {
+        struct shown hostname = show("n%04d", (int)run.rank);
+        int fd = open(show("%s.gwr", hostname.text).text, O_WRONLY | O_CREAT | O_TRUNC, 0644);
+
+        run.hostname = hostname.text;
+        write_host(&run, sample, strtol(argv[3], NULL, 10), fd);
+        close(fd);
+    }
+    free(run.layout);
+    gpuwatt_sample_free(sample);
+    return gpuwatt_machine_close(machine) < 0;
+}

@@ -1,0 +1,7 @@
+/* The gpuwatt command, which needs nothing but the C runtime. */
+#include "cli/main.h"
+
+int main(int argc, char **argv)
+{
+    return cli_main(argc, argv);
+}

@@ -1,0 +1,305 @@
+/* Builds perun's tree while a run is read. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/must.h"
+#include "jobs/reading/run_reader.h"
+#include "render/units.h"
+#include "version.h"
+#include "views/exports/perun_tree.h"
+
+struct open_call {
+    struct visit visit;
+    int64_t time_ns;
+};
+
+struct builder {
+    struct perun_node *run;
+    struct perun_node *round;
+    int64_t round_number;
+    struct interner region_names; /* of the round */
+
+    const struct host_account *host; /* NULL during a warm-up or the idle time */
+    struct perun_samples (*samples)[METRIC_COUNT];
+    struct open_call *calls;
+    size_t call_count;
+};
+
+static void push_number(struct numbers *numbers, double value)
+{
+    *PUSH(numbers->items, numbers->count) = value;
+}
+
+static void begin_host(void *context, const struct host_account *host)
+{
+    struct builder *builder = context;
+    int64_t number = MAX(host->description.round, 1);
+
+    if (host->description.phase)
+        return;
+    if (number != builder->round_number) {
+        builder->round =
+            perun_node_new(builder->run, PERUN_ROUND, show("%" PRId64, number - 1).text);
+        builder->round_number = number;
+        perun_note(builder->round, "hostname", host->description.hostname);
+        interner_free(&builder->region_names);
+    }
+    builder->host = host;
+    builder->samples = must(calloc(host->ledger.count + 1, sizeof(*builder->samples)));
+}
+
+/* A counter's first reading has no rate of its own, and gets that of the second, as in perun. */
+static void take_reading(void *context, const struct gpuwatt_sensor *sensor, struct reading reading,
+                         struct growth growth)
+{
+    struct builder *builder = context;
+
+    if (!builder->host || reading.state != GPUWATT_OK)
+        return;
+
+    struct perun_samples *samples = &builder->samples[sensor->device->index][sensor->metric];
+    bool is_counter = metrics[sensor->metric].type == COUNTER;
+    double value = (double)reading.raw * sensor->scale;
+
+    if (is_counter && samples->times.count > 0 && isnan(growth.rate))
+        return;
+    if (is_counter && samples->times.count == 1)
+        samples->values.items[0] = growth.rate;
+    if (is_counter)
+        push_number(&samples->counts, value);
+    push_number(&samples->times, to_seconds(MAX(reading.time_ns, 0)));
+    push_number(&samples->values, is_counter ? growth.rate : value);
+}
+
+static struct perun_region *region_at(struct builder *builder, size_t number)
+{
+    return perun_region_of(builder->round, &builder->region_names,
+                           builder->host->regions.names.names.items[number]);
+}
+
+static void add_call(struct builder *builder, const struct open_call *call, int64_t end_ns)
+{
+    struct perun_region *region = region_at(builder, call->visit.region);
+    int64_t rank = builder->host->parts[call->visit.part].description.rank;
+    size_t place = region->rank_count;
+
+    while (place > 0 && region->ranks[place - 1].rank != rank)
+        place--;
+
+    struct perun_rank *own =
+        place > 0 ? &region->ranks[place - 1] : PUSH(region->ranks, region->rank_count);
+
+    own->rank = rank;
+    push_number(&own->edges, to_seconds(call->time_ns));
+    push_number(&own->edges, to_seconds(end_ns));
+    statistics_add(&region->metrics[PERUN_RUNTIME], to_seconds(end_ns - call->time_ns));
+}
+
+static void take_edge(void *context, const struct visit *visit, bool is_begin, int64_t time_ns)
+{
+    struct builder *builder = context;
+
+    if (builder->host && is_begin)
+        *PUSH(builder->calls, builder->call_count) = (struct open_call){*visit, time_ns};
+    for (size_t i = builder->call_count; !is_begin && i-- > 0;) {
+        struct open_call *call = &builder->calls[i];
+
+        if (call->visit.part == visit->part && call->visit.pid == visit->pid &&
+            call->visit.region == visit->region) {
+            add_call(builder, call, time_ns);
+            memmove(call, call + 1, (--builder->call_count - i) * sizeof(*call));
+            break;
+        }
+    }
+}
+
+static void add_if_known(struct statistics *values, double value)
+{
+    if (!isnan(value))
+        statistics_add(values, value);
+}
+
+/* Power, load and memory are known for a region's time on a host, and not for each call. */
+static void add_region_figures(struct builder *builder, size_t number)
+{
+    const struct region *own = &builder->host->regions.regions[number];
+    struct region_figures total = region_on_host(own, &builder->host->ledger);
+    double gpu_memory = NAN;
+
+    if (own->calls == 0)
+        return;
+
+    struct statistics *figures = region_at(builder, number)->metrics;
+
+    add_if_known(&figures[PERUN_POWER],
+                 outlay_get((struct outlay){own->open_ns, total.joules}, MEASURE_POWER));
+    FOR_EACH_ACCOUNT (account, &builder->host->ledger) {
+        struct region_figures device = region_on_device(own, account);
+
+        if (account->device->kind == GPUWATT_KIND_GPU && account->is_the_jobs)
+            add_known(&gpu_memory, device.peak_memory_bytes);
+        if (account->device->kind == GPUWATT_KIND_HOST) {
+            add_if_known(&figures[PERUN_CPU_UTIL], device.utilization_pct);
+            add_if_known(&figures[PERUN_DRAM_MEM], device.peak_memory_bytes);
+        }
+    }
+    add_if_known(&figures[PERUN_GPU_MEM], gpu_memory);
+}
+
+static void note_ranks(struct perun_node *node, const struct host_account *host)
+{
+    struct buffer ranks = {0};
+
+    buffer_put(&ranks, host->rank_count > 0 ? "[" : "[0");
+    for (size_t i = 0; i < host->rank_count; i++)
+        buffer_printf(&ranks, "%s%" PRId64, i > 0 ? ", " : "", host->ranks[i]);
+    buffer_put_char(&ranks, ']');
+    perun_note(node, "mpi_ranks", buffer_text(&ranks));
+    buffer_free(&ranks);
+}
+
+static void end_host(void *context, const struct host_account *host)
+{
+    struct builder *builder = context;
+
+    if (!builder->host)
+        return;
+
+    struct buffer name = {0};
+
+    /* This is the one label that all of perun's outputs carry. */
+    buffer_printf(&name, "%s%s", host->description.hostname,
+                  host->description.is_simulated ? " (simulated)" : "");
+
+    struct perun_node *node = perun_node_new(builder->round, PERUN_HOST, buffer_text(&name));
+
+    buffer_free(&name);
+
+    note_ranks(node, host);
+    statistics_add(&node->inputs[PERUN_RUNTIME], to_seconds(host->ledger.duration_ns));
+    perun_add_sensors(node, host, builder->samples);
+    for (size_t i = 0; i < host->regions.count; i++)
+        add_region_figures(builder, i);
+    for (size_t i = 0; i < host->ledger.count; i++) {
+        for (enum metric metric = 0; metric < METRIC_COUNT; metric++)
+            perun_samples_free(&builder->samples[i][metric]);
+    }
+    free(builder->samples);
+    builder->host = NULL;
+}
+
+static double value_of(const struct perun_node *node, enum perun_metric metric)
+{
+    return perun_node_metric(node, metric).values[0];
+}
+
+/* perun adds the overhead to each host, and applies the PUE to a round's energy alone. */
+static void apply_rates(struct perun_node *node, const struct rate *rates)
+{
+    double joules = value_of(node, PERUN_ENERGY);
+
+    if (node->inputs[PERUN_ENERGY].count == 0)
+        return;
+    if (node->level == PERUN_HOST) {
+        statistics_add(&node->inputs[PERUN_ENERGY],
+                       rates[RATE_OVERHEAD].value * value_of(node, PERUN_RUNTIME));
+        statistics_add(&node->inputs[PERUN_POWER], rates[RATE_OVERHEAD].value);
+    } else if (node->level == PERUN_ROUND) {
+        double kwh = joules * rates[RATE_PUE].value / JOULES_PER_KWH;
+
+        statistics_add(&node->inputs[PERUN_ENERGY], joules * (rates[RATE_PUE].value - 1));
+        statistics_add(&node->inputs[PERUN_CO2], kwh * rates[RATE_CO2].value);
+        statistics_add(&node->inputs[PERUN_MONEY], kwh * rates[RATE_PRICE].value);
+    }
+}
+
+static void roll_up(struct perun_node *node, const struct rate *rates)
+{
+    bool has_runtime = node->inputs[PERUN_RUNTIME].count > 0;
+
+    for (size_t i = 0; i < node->child_count; i++) {
+        roll_up(node->children[i], rates);
+        for (enum perun_metric metric = has_runtime ? PERUN_ENERGY : 0; metric < PERUN_METRIC_COUNT;
+             metric++) {
+            if (node->children[i]->inputs[metric].count > 0)
+                statistics_add(&node->inputs[metric], value_of(node->children[i], metric));
+        }
+    }
+    apply_rates(node, rates);
+    for (size_t i = 0; i < node->region_count; i++) {
+        struct perun_region *region = &node->regions[i];
+
+        for (size_t j = 0; j < region->rank_count; j++)
+            statistics_add(&region->calls, (double)region->ranks[j].edges.count / 2);
+    }
+}
+
+/* perun's own exports read these. */
+static void describe_run(struct perun_node *run, const struct summary *summary)
+{
+    const struct rate *rates = summary->rates.of;
+    const char *const notes[][2] = {
+        {"perun_version", "0.9.1"},
+        {"gpuwatt_version", GPUWATT_VERSION},
+        {"simulated", summary->is_simulated ? "True" : "False"},
+        {"complete", summary->findings.is_incomplete ? "False" : "True"},
+        {"app_name", summary->run->name},
+        {"output.app_name", summary->run->name},
+        {"output.run_id", summary->run->run_id},
+        {"post-processing.power_overhead", rates[RATE_OVERHEAD].text},
+        {"post-processing.pue", rates[RATE_PUE].text},
+        {"post-processing.emissions_factor", rates[RATE_CO2].text},
+        {"post-processing.price_factor", rates[RATE_PRICE].text},
+        {"post-processing.price_unit", rates_currency(&summary->rates)},
+        {"benchmarking.metrics", "runtime,energy"},
+        {"benchmarking.region_metrics", "runtime,power"},
+        {"benchmarking.units.joule", "k"},
+        {"benchmarking.units.second", ""},
+        {"benchmarking.units.percent", ""},
+        {"benchmarking.units.watt", ""},
+        {"benchmarking.units.byte", "G"},
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(notes); i++)
+        perun_note(run, notes[i][0], notes[i][1]);
+    perun_note(run, "n_runs", show("%zu", run->child_count).text);
+    perun_note(run, "benchmarking.rounds", show("%zu", run->child_count).text);
+    perun_note(run, "monitor.sampling_period",
+               show_exact(to_seconds(summary->run->period_ns)).text);
+}
+
+/* The app and the run id are known only once the run is read. They take over its rounds. */
+static struct perun_node *crown(struct perun_node *rounds, const struct summary *summary)
+{
+    struct perun_node *app = perun_node_new(NULL, PERUN_APP, summary->run->name);
+    struct perun_node *run = perun_node_new(app, PERUN_RUN_ID, summary->run->run_id);
+    struct timestamp started = iso_timestamp(summary->run->started_ns);
+
+    for (size_t i = 0; i < rounds->child_count; i++)
+        *PUSH(run->children, run->child_count) = rounds->children[i];
+    rounds->child_count = 0;
+    roll_up(run, summary->rates.of);
+    memcpy(app->inputs, run->inputs, sizeof(app->inputs));
+    /* Python before 3.11 cannot parse the final Z. */
+    started.text[strcspn(started.text, "Z")] = '\0';
+    perun_note(app, "creation_dt", started.text);
+    perun_note(app, "last_execution_dt", started.text);
+    perun_note(run, "execution_dt", started.text);
+    describe_run(run, summary);
+    return app;
+}
+
+struct perun_node *perun_tree_read(const struct strings *recordings, struct summary *summary)
+{
+    struct builder builder = {perun_node_new(NULL, PERUN_RUN_ID, "")};
+    int result = read_run(
+        recordings, &(struct observer){&builder, begin_host, take_reading, take_edge, end_host},
+        summary);
+    struct perun_node *app = result == 0 ? crown(builder.run, summary) : NULL;
+
+    perun_node_free(builder.run);
+    interner_free(&builder.region_names);
+    free(builder.calls);
+    return app;
+}

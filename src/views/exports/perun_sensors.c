@@ -1,0 +1,161 @@
+/* Our devices and their series, under perun's names for them. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/must.h"
+#include "views/exports/perun_tree.h"
+
+static const struct energy_group {
+    gpuwatt_kind kind;
+    const char *name;
+    enum perun_metric energy;
+    enum perun_metric power;
+} energy_groups[] = {
+    {GPUWATT_KIND_GPU, "gpu", PERUN_GPU_ENERGY, PERUN_GPU_POWER},
+    {GPUWATT_KIND_CPU, "cpu", PERUN_CPU_ENERGY, PERUN_CPU_POWER},
+    {GPUWATT_KIND_MEMORY, "ram", PERUN_DRAM_ENERGY, PERUN_DRAM_POWER},
+    {GPUWATT_KIND_NODE, "other", PERUN_OTHER_ENERGY, PERUN_OTHER_POWER}, /* and all the rest */
+};
+
+static const struct counterpart {
+    gpuwatt_kind kind;
+    enum metric metric;
+    double (*figure)(const struct device_account *account, enum metric metric);
+    const char *group;
+    const char *name;
+    enum perun_metric theirs;
+    double factor;
+} counterparts[] = {
+    {GPUWATT_KIND_GPU, METRIC_MEMORY_USED, device_peak, "gpu", "MEM", PERUN_GPU_MEM, 1},
+    {GPUWATT_KIND_GPU, METRIC_UTILIZATION, device_mean, "gpu", "UTIL", PERUN_GPU_UTIL, 1},
+    {GPUWATT_KIND_GPU, METRIC_CLOCK_GRAPHICS, device_mean, "gpu", "CLOCK_GRAPHICS", PERUN_GPU_CLOCK,
+     1e6},
+    {GPUWATT_KIND_GPU, METRIC_CLOCK_SM, NULL, "gpu", "CLOCK_SM", PERUN_GPU_CLOCK, 1e6},
+    {GPUWATT_KIND_GPU, METRIC_CLOCK_MEMORY, NULL, "gpu", "CLOCK_MEM", PERUN_GPU_CLOCK, 1e6},
+    {GPUWATT_KIND_HOST, METRIC_MEMORY_USED, device_peak, "ram", "RAM_USAGE", PERUN_DRAM_MEM, 1},
+    {GPUWATT_KIND_HOST, METRIC_UTILIZATION, device_mean, "cpu", "CPU_USAGE", PERUN_CPU_UTIL, 1},
+    {GPUWATT_KIND_HOST, METRIC_NETWORK_RECEIVED, device_growth, "net", "NET_READ_BYTES",
+     PERUN_NET_READ, 1},
+    {GPUWATT_KIND_HOST, METRIC_NETWORK_SENT, device_growth, "net", "NET_WRITE_BYTES",
+     PERUN_NET_WRITE, 1},
+    {GPUWATT_KIND_HOST, METRIC_DISK_READ, device_growth, "disk", "DISK_READ_BYTES", PERUN_DISK_READ,
+     1},
+    {GPUWATT_KIND_HOST, METRIC_DISK_WRITTEN, device_growth, "disk", "DISK_WRITE_BYTES",
+     PERUN_DISK_WRITE, 1},
+};
+
+static void put_name(const struct gpuwatt_device *device, const char *quantity, struct buffer *name)
+{
+    const char *number = device->id + strcspn(device->id, "0123456789");
+
+    if (device->kind == GPUWATT_KIND_HOST)
+        buffer_put(name, quantity);
+    else if (device->kind == GPUWATT_KIND_CPU)
+        buffer_printf(name, "cpu_%s_package-%s", number, number);
+    else if (device->kind == GPUWATT_KIND_MEMORY)
+        buffer_printf(name, "ram_%s_dram", number);
+    else if (device_is_from(device, "nvidia"))
+        buffer_printf(name, "CUDA:%s_%s", number, quantity);
+    else if (device_is_from(device, "amd"))
+        buffer_printf(name, "ROCM:%s_%s", device_get(device, PROPERTY_UUID, number), quantity);
+    else
+        buffer_printf(name, "%s_%s", device->id, quantity);
+}
+
+static struct perun_node *group_in(struct perun_node *host, const char *name)
+{
+    for (size_t i = 0; i < host->child_count; i++) {
+        if (strcmp(host->children[i]->id, name) == 0)
+            return host->children[i];
+    }
+
+    struct perun_node *group = perun_node_new(host, PERUN_GROUP, name);
+
+    group->device_type = name;
+    return group;
+}
+
+static struct perun_node *add_sensor(struct perun_node *group, const struct gpuwatt_device *device,
+                                     const char *quantity, struct perun_samples *samples)
+{
+    struct buffer name = {0};
+
+    put_name(device, quantity, &name);
+
+    struct perun_node *sensor = perun_node_new(group, PERUN_SENSOR, buffer_text(&name));
+
+    sensor->device_type = group->device_type;
+    sensor->samples = *samples;
+    *samples = (struct perun_samples){0};
+    perun_note(sensor, "source", device_get(device, PROPERTY_SOURCE, "gpuwatt"));
+    perun_note(sensor, "device", device->id);
+    perun_note(sensor, "name", device_get(device, PROPERTY_NAME, ""));
+    buffer_free(&name);
+    return sensor;
+}
+
+/* The counter or the power readings, whichever the device's figure comes from. */
+static void add_energy(struct perun_node *host, const struct device_account *account,
+                       struct perun_samples *samples)
+{
+    const struct energy_figure *energy = &account->energy;
+    const struct energy_group *group = energy_groups;
+
+    while (group->kind != account->device->kind &&
+           group + 1 < energy_groups + ARRAY_LENGTH(energy_groups))
+        group++;
+
+    struct perun_node *sensor =
+        add_sensor(group_in(host, group->name), account->device, "POWER",
+                   &samples[energy->is_from_counter ? METRIC_ENERGY : METRIC_POWER]);
+
+    sensor->samples.unit = "W";
+    perun_note(sensor, "method", energy_method_name(energy->method));
+    statistics_add(&sensor->inputs[PERUN_RUNTIME], to_seconds(energy->covered_ns));
+    statistics_add(&sensor->inputs[PERUN_ENERGY], energy->joules);
+    statistics_add(&sensor->inputs[group->energy], energy->joules);
+    statistics_add(&sensor->inputs[PERUN_POWER], energy->mean_w);
+    statistics_add(&sensor->inputs[group->power], energy->mean_w);
+}
+
+static void add_counterpart(struct perun_node *host, const struct device_account *account,
+                            const struct counterpart *counterpart, struct perun_samples *samples)
+{
+    const struct derivation *rule = metric_derivation(counterpart->metric);
+    bool is_rate =
+        rule && rule->operation == RATE_OF && samples[counterpart->metric].times.count == 0;
+    struct perun_samples *own = &samples[is_rate ? rule->first : counterpart->metric];
+    double figure = counterpart->figure ? counterpart->figure(account, counterpart->metric) : NAN;
+
+    if (own->times.count == 0)
+        return;
+    /* perun keeps counters of bytes as they are. */
+    if (!is_rate && own->counts.count > 0)
+        memcpy(own->values.items, own->counts.items, own->counts.count * sizeof(double));
+    for (size_t i = 0; i < own->values.count; i++)
+        own->values.items[i] *= is_rate ? rule->factor : counterpart->factor;
+    own->counts.count = 0;
+    own->unit = perun_metrics[counterpart->theirs].unit;
+
+    struct perun_node *sensor =
+        add_sensor(group_in(host, counterpart->group), account->device, counterpart->name, own);
+
+    if (!isnan(figure))
+        statistics_add(&sensor->inputs[counterpart->theirs], figure * counterpart->factor);
+}
+
+void perun_add_sensors(struct perun_node *node, const struct host_account *host,
+                       struct perun_samples (*samples)[METRIC_COUNT])
+{
+    FOR_EACH_ACCOUNT (account, &host->ledger) {
+        const struct gpuwatt_device *device = account->device;
+        bool belongs = account->is_the_jobs || device->kind == GPUWATT_KIND_HOST;
+
+        if (adds_energy(account))
+            add_energy(node, account, samples[device->index]);
+        for (size_t i = 0; belongs && i < ARRAY_LENGTH(counterparts); i++) {
+            if (counterparts[i].kind == device->kind)
+                add_counterpart(node, account, &counterparts[i], samples[device->index]);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+"""Debian's Open MPI, MPICH and Slurm, in a network namespace that has only loopback."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from pytest import approx
+
+from machines import H100, L40S
+from rig import BUILD, GPUWATT, PROJECT, by_id, counted, regions
+
+pytestmark = pytest.mark.peers
+
+MPIRUN = {
+    "openmpi": "mpirun.openmpi --allow-run-as-root --oversubscribe --bind-to none "
+    "--mca oob_tcp_if_include lo --mca btl_tcp_if_include lo --mca btl self,tcp",
+    "mpich": "mpirun.mpich -iface lo",
+}
+ON_TWO_HOSTS = {
+    "openmpi": "--mca plm_rsh_agent ./remote -H n01:2,n02:2 "
+    "--mca if_base_do_not_resolve 1 -x FAKE_NVML -x GPUWATT_NVML_LIBRARY -x GPUWATT_SYSROOT",
+    "mpich": "-launcher rsh -launcher-exec ./remote -hosts n01:2,n02:2",
+}
+# Stands in for ssh: another host name, and none of the caller's environment.
+REMOTE = """#!/bin/sh
+host=$1; shift
+mkdir -p "$PWD/$host"
+exec env -i PATH="$PATH" HOME="$HOME" TMPDIR="$PWD/$host" unshare --uts sh -c "hostname $host; $*"
+"""
+SLURM_CONF = """
+ClusterName=test
+SlurmctldHost=n01(127.0.0.1)
+SlurmUser=root
+AuthType=auth/none
+CredType=cred/none
+MpiDefault=pmi2
+ProctrackType=proctrack/pgid
+CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
+SlurmdParameters=config_overrides
+StateSaveLocation={folder}
+SlurmdSpoolDir={folder}
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/slurmd.log
+NodeName=n01 NodeAddr=127.0.0.1 CPUs=4
+PartitionName=all Nodes=n01 Default=YES
+"""
+START_SLURM = """
+export SLURM_CONF=$PWD/slurm/slurm.conf
+# With 127.0.0.1 alone, the C library tells Slurm that there is no IPv4.
+ip address add 127.0.0.2/8 dev lo && slurmctld && slurmd || exit
+timeout 30 sh -c 'until [ "$(sinfo -h -o %t)" = idle ]; do sleep 0.1; done' || exit
+"""
+RUN = f"{GPUWATT} run --json"
+
+
+@pytest.fixture(scope="module")
+def programs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("mpi")
+    flags = [f"-I{PROJECT}/include", f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lgpuwatt"]
+    for mpi in MPIRUN:
+        subprocess.run(
+            [f"mpicc.{mpi}", Path(__file__).with_name("mpi_job.c"), "-o", folder / mpi, *flags],
+            check=True,
+        )
+    return folder
+
+
+def isolated(rig, script):
+    """Runs a script on a host called n01. Its PID namespace ends whatever it leaves behind."""
+    (rig.folder / "hosts").write_text("127.0.0.1 localhost n01 n02 head\n")
+    (rig.folder / "remote").write_text(REMOTE)
+    (rig.folder / "remote").chmod(0o755)
+    rig.env["PATH"] += ":/usr/sbin:/sbin"
+    setup = "ip link set lo up && hostname n01 && mount --bind hosts /etc/hosts || exit\n"
+    unshare = ["unshare", "--net", "--uts", "--mount-proc", "--pid", "--kill-child"]
+    as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
+    options = rig.options(capture_output=True, text=True, timeout=120, preexec_fn=None)
+    done = subprocess.run([*unshare, *as_root, "sh", "-c", setup + script], **options)
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def only_summary(done):
+    """Launchers add lines of their own."""
+    assert done.stderr.count('"schema"') == 1, done.stderr
+    summary, _ = json.JSONDecoder().raw_decode(done.stderr, done.stderr.index("{\n"))
+    assert (summary["complete"], summary["warnings"]) == (True, [])
+    return summary
+
+
+@pytest.mark.parametrize("mpi", MPIRUN)
+def test_eight_ranks_on_a_host(rig, programs, mpi):
+    rig.nvidia(L40S)
+    done = isolated(rig, f"{MPIRUN[mpi]} -n 8 {RUN} -- {programs / mpi}")
+    summary = only_summary(done)
+    assert done.stdout == "sum 28\n"
+    assert summary == rig.json("report")
+    assert summary["hosts"][0]["ranks"] == list(range(8))
+    assert summary["energy_j"] == approx(183 * summary["duration_s"], rel=0.1)
+    assert regions(summary)["solve"]["calls"] == 8
+    assert regions(summary)["solve"]["energy_j"] < summary["energy_j"]
+
+
+@pytest.mark.parametrize("mpi", MPIRUN)
+def test_two_hosts(rig, programs, mpi):
+    rig.nvidia(L40S)
+    done = isolated(
+        rig, f"hostname head; {MPIRUN[mpi]} {ON_TWO_HOSTS[mpi]} -n 4 {RUN} -- {programs / mpi}"
+    )
+    summary = only_summary(done)
+    assert done.stdout == "sum 6\n"
+    assert [(host["hostname"], host["ranks"]) for host in summary["hosts"]] == [
+        ("n01", [0, 1]),
+        ("n02", [2, 3]),
+    ]
+    assert summary["energy_j"] == approx(
+        sum(183 * host["duration_s"] for host in summary["hosts"]), rel=0.1
+    )
+
+
+@pytest.mark.parametrize("mpi", MPIRUN)
+def test_rounds_around_the_launcher(rig, programs, mpi):
+    rig.nvidia(L40S)
+    inner = f"{MPIRUN[mpi]} {ON_TWO_HOSTS[mpi]} -n 4 {RUN} -- {programs / mpi}"
+    done = isolated(rig, f"{RUN} --rounds 3 -- {inner}")
+    summary = only_summary(done)
+    assert done.stdout == "sum 6\n" * 3
+    assert [host["hostname"] for host in summary["hosts"]] == ["n01", "n02"]
+    assert (summary["statistics"]["rounds"], regions(summary)["solve"]["calls"]) == (3, 12)
+    assert len(list(rig.results.iterdir())) == 1
+
+
+@pytest.mark.parametrize("mpi", MPIRUN)
+def test_two_jobs_at_once_stay_apart(rig, programs, mpi):
+    rig.nvidia(H100, L40S)
+    launch = f"{MPIRUN[mpi]} -n 2 {RUN} --gpu $gpu -- {programs / mpi}"
+    isolated(rig, f"for gpu in 0 1; do mkdir t$gpu; TMPDIR=$PWD/t$gpu {launch} & done; wait")
+    reports = [rig.json("report", folder) for folder in rig.results.iterdir()]
+    assert sorted(counted(report) for report in reports) == [["gpu0"], ["gpu1"]]
+    assert all(report["complete"] for report in reports)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="slurmd needs root")
+def test_srun_with_a_gpu_for_each_task(rig, programs):
+    (rig.folder / "slurm").mkdir()
+    (rig.folder / "slurm/slurm.conf").write_text(SLURM_CONF.format(folder=rig.folder / "slurm"))
+    for rank in range(4):
+        rig.nvidia({**L40S, "uuid": f"GPU-{rank}", "bus": 10 + rank})
+        os.rename(rig.env["FAKE_NVML"], rig.folder / f"nvml{rank}")
+    task = f"CUDA_VISIBLE_DEVICES=0 FAKE_NVML=nvml$SLURM_PROCID exec {RUN} -- {programs}/mpich"
+    done = isolated(rig, f"{START_SLURM} srun -n 4 sh -c {shlex.quote(task)}")
+    summary = only_summary(done)
+    assert summary["run_id"] == "1.0"
+    assert [by_id(summary)[name]["uuid"] for name in counted(summary)] == [
+        f"GPU-{rank}" for rank in range(4)
+    ]
+    assert regions(summary)["solve"]["calls"] == 4
