@@ -34,6 +34,8 @@ static void play(char **words, long turn);
 
 static long number(const char *word)
 {
+    if (!word)
+        abort();
     return strtol(word, NULL, 10);
 }
 

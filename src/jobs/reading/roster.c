@@ -127,7 +127,7 @@ bool check_roster(struct file_range stage, struct findings *findings)
         if (number != NOT_FOUND)
             enrol(&rolls[number], run);
     }
-    for (size_t i = 0; i < names.names.count; i++) {
+    for (size_t i = 0; rolls[i].first; i++) {
         is_whole &= check_roll(&rolls[i], findings);
         free(rolls[i].ranks);
         interner_free(&rolls[i].nodes);

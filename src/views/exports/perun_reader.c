@@ -78,19 +78,24 @@ static struct perun_region *region_at(struct builder *builder, size_t number)
                            builder->host->regions.names.names.items[number]);
 }
 
+static struct perun_rank *rank_in(struct perun_region *region, int64_t rank)
+{
+    for (size_t i = region->rank_count; i-- > 0;) {
+        if (region->ranks[i].rank == rank)
+            return &region->ranks[i];
+    }
+
+    struct perun_rank *added = PUSH(region->ranks, region->rank_count);
+
+    added->rank = rank;
+    return added;
+}
+
 static void add_call(struct builder *builder, const struct open_call *call, int64_t end_ns)
 {
     struct perun_region *region = region_at(builder, call->visit.region);
     int64_t rank = builder->host->parts[call->visit.part].description.rank;
-    size_t place = region->rank_count;
-
-    while (place > 0 && region->ranks[place - 1].rank != rank)
-        place--;
-
-    struct perun_rank *own =
-        place > 0 ? &region->ranks[place - 1] : PUSH(region->ranks, region->rank_count);
-
-    own->rank = rank;
+    struct perun_rank *own = rank_in(region, rank);
     push_number(&own->edges, to_seconds(call->time_ns));
     push_number(&own->edges, to_seconds(end_ns));
     statistics_add(&region->metrics[PERUN_RUNTIME], to_seconds(end_ns - call->time_ns));
@@ -100,7 +105,9 @@ static void take_edge(void *context, const struct visit *visit, bool is_begin, i
 {
     struct builder *builder = context;
 
-    if (builder->host && is_begin)
+    if (!builder->host)
+        return;
+    if (is_begin)
         *PUSH(builder->calls, builder->call_count) = (struct open_call){*visit, time_ns};
     for (size_t i = builder->call_count; !is_begin && i-- > 0;) {
         struct open_call *call = &builder->calls[i];
