@@ -125,15 +125,14 @@ static void obstruct(struct comparison *comparison, bool spares_time, const char
 /* A job that crashed, or lost a sensor, must not pass for one that saved energy. */
 static void find_obstacles(struct comparison *comparison)
 {
-    static const char *const failures[] = {"A failed or is incomplete",
-                                           "B failed or is incomplete"};
+    static const char *const failures[] = {"A failed, was interrupted or is incomplete",
+                                           "B failed, was interrupted or is incomplete"};
     const struct summary *const *runs = comparison->runs;
     struct coverage before = coverage_of(runs[0]);
     struct coverage after = coverage_of(runs[1]);
 
     for (size_t i = 0; i < 2; i++) {
-        if (!has_sound_round(runs[i]) || runs[i]->ending.exit_status != 0 ||
-            runs[i]->findings.is_incomplete)
+        if (!summary_is_sound(runs[i]))
             obstruct(comparison, false, failures[i]);
     }
     if (runs[0]->is_simulated != runs[1]->is_simulated)
@@ -144,6 +143,9 @@ static void find_obstacles(struct comparison *comparison)
     else if (before.gpus != after.gpus)
         strings_add(&comparison->warnings, "the number of GPUs counted is %zu in A and %zu in B.",
                     before.gpus, after.gpus);
+    if (runs[0]->host_count != runs[1]->host_count)
+        strings_add(&comparison->warnings, "the number of hosts is %zu in A and %zu in B.",
+                    runs[0]->host_count, runs[1]->host_count);
     if (before.has_gaps || after.has_gaps)
         obstruct(comparison, true, "a device was measured for only a part of a run");
 }

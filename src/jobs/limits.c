@@ -68,6 +68,11 @@ static const char *obstacle_to(const struct comparison *comparison, const struct
         return "neither run has that region";
     if (comparison->obstacle[limit->measure])
         return comparison->obstacle[limit->measure];
+    /* That may be meant, but it is also how a run looks whose files were not all copied. */
+    if (comparison->runs[1]->host_count < comparison->runs[0]->host_count)
+        return "B has fewer hosts";
+    if (limit->region && (comparison->runs[0]->lacks_marks || comparison->runs[1]->lacks_marks))
+        return "region marks were dropped";
     if (isnan(change->pct))
         return change->before > 0 ? "B has no such figure" : "A has no such figure";
     return NULL;

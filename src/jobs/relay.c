@@ -39,13 +39,13 @@ bool relay_is_called_off(struct relay *relay, struct ending *ending)
     sigset_t pending;
 
     sigpending(&pending);
-    for (int number = 1; number < NSIG && !relay->job.was_told_to_end; number++) {
+    for (int number = 1; number < NSIG && !relay->job.interruption; number++) {
         if (asks_to_end(number) && sigismember(&pending, number)) {
             *ending = (struct ending){.exit_status = EXIT_BY_SIGNAL + number, .signal = number};
             return true;
         }
     }
-    return relay->job.was_told_to_end;
+    return relay->job.interruption != 0;
 }
 
 void relay_end(struct relay *relay)

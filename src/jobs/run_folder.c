@@ -84,7 +84,7 @@ int run_folder_create(struct run_folder *folder, const char *results, const char
 
 int run_folder_join(struct run_folder *folder, const char *path)
 {
-    buffer_put(&folder->run_id, file_name(path));
+
     buffer_append(&folder->path, path, (size_t)(file_name(path) - path));
 
     int result = make_folders(buffer_text(&folder->path));

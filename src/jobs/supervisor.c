@@ -194,6 +194,7 @@ static void describe_ending(const struct job *job, int status, const struct rusa
         .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
         .exit_status =
             WIFSIGNALED(status) ? EXIT_BY_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status),
+        .interruption = job->interruption,
         .user_ns = timeval_ns(usage->ru_utime),
         .system_ns = timeval_ns(usage->ru_stime),
         .peak_resident_bytes = usage->ru_maxrss * 1024,
@@ -230,7 +231,8 @@ void job_wait(struct job *job, struct ending *ending)
         } else if (sigwaitinfo(&all, &received) > 0) {
             if (is_stop_signal(received.si_signo) || received.si_signo == SIGCONT)
                 was_asked_to_stop = received.si_signo != SIGCONT;
-            job->was_told_to_end |= asks_to_end(received.si_signo);
+            if (asks_to_end(received.si_signo))
+                job->interruption = received.si_signo;
             pass_on(job, &received);
         }
     }

@@ -15,7 +15,7 @@ struct job {
     int gate; /* a socket that lets the job start; its exec() answers by closing it */
     int64_t started_ns;
     struct witness witness;
-    bool was_told_to_end;
+    int interruption; /* the last signal that asked for an end */
 };
 
 /*

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pty
 import shutil
 import signal
 import stat
@@ -174,10 +175,8 @@ def test_the_inner_launcher_is_the_one_that_counts(rig):
     assert (summary["complete"], summary["hosts"][0]["ranks"]) == (True, [0, 1])
 
 
-@pytest.mark.parametrize(
-    "change", [{"SLURM_STEP_ID": None}, {"SLURM_PTY_PORT": "1"}, {"SLURM_PROCID": "x"}]
-)
-def test_a_batch_script_or_an_interactive_shell_is_no_rank(rig, change):
+@pytest.mark.parametrize("change", [{"SLURM_STEP_ID": None}, {"SLURM_PROCID": "x"}])
+def test_a_batch_script_is_no_rank(rig, change):
     rig.nvidia(H100)
     rig.env.update({k: v for k, v in {**variables("slurm", 0, 8), **change}.items() if v})
     report = rig.measure("true")
@@ -320,3 +319,77 @@ def test_many_hosts_get_a_row_each_and_share_their_notes(rig):
     assert "24 more hosts" in text
     assert text.count("The CPU was not measured") == 1
     assert rig.call("report", "--all").stdout.count("gpu0") == 40
+
+
+def test_an_interactive_shell_is_no_rank_but_the_tasks_that_it_starts_are(rig):
+    rig.nvidia(H100)
+    rig.env["SLURM_PTY_PORT"] = "1"
+    pid, terminal = pty.fork()
+    if pid == 0:
+        os.chdir(rig.folder)
+        os.execve(GPUWATT, [GPUWATT, "run", "-q", "true"], {**rig.env, **variables("slurm", 0, 8)})
+    os.waitpid(pid, 0)
+    os.close(terminal)
+    assert rig.json("report")["hosts"][0]["ranks"] == []
+    [summary] = summaries([start_rank(rig, i, 2, "true", start_new_session=True) for i in range(2)])
+    assert summary["hosts"][0]["ranks"] == [0, 1]
+
+
+def test_a_rank_that_cannot_start_is_a_failure_and_not_missing(rig):
+    rig.nvidia(H100)
+    for rank in [start_rank(rig, 0, 2, "true"), start_rank(rig, 1, 2, "no-such-job")]:
+        rank.communicate()
+    report = rig.json("report")
+    assert (report["exit_status"], report["complete"]) == (127, True)
+
+
+def test_a_second_attempt_does_not_join_one_that_failed(rig):
+    rig.nvidia(H100)
+    summaries([start_rank(rig, 0, 2, "false", launcher="torchrun")])
+    [summary] = summaries([start_rank(rig, i, 2, "true", launcher="torchrun") for i in (1, 0)])
+    assert (summary["exit_status"], summary["hosts"][0]["ranks"]) == (0, [0, 1])
+
+
+def test_the_status_is_that_of_the_rank_that_failed_and_not_of_those_put_down(rig):
+    put_down, failed = [("exit_status", 143), ("signal", 15)], [("exit_status", 3)]
+    store(rig.results, rank_file(0, "n01", ending=put_down), rank_file(1, "n02", ending=failed))
+    assert rig.json("report")["exit_status"] == 3
+
+
+def test_the_outer_run_decides_the_status_and_its_host_is_not_held_against_the_others(rig):
+    inner = steady(seconds=3, hostname="n02", nested=1, ending=[("exit_status", 1)])
+    store(rig.results, steady(), inner)
+    report = rig.json("report")
+    assert (report["exit_status"], report["findings"]) == (0, [])
+
+
+def test_an_inner_run_chooses_the_gpus_and_takes_the_outer_ones_name(rig):
+    rig.nvidia(H100, L40S)
+    inner = [GPUWATT, "run", "--gpu", "1", "--pue", "2", "true"]
+    report = rig.measure(*inner, flags=["--name", "a,b", "--run-id", "7"])
+    assert counted(report) == ["gpu1"]
+    assert said(report, "those of the runs within this one", "notes")
+    assert said(report, "--pue has no effect on a run within another")
+    for path in rig.results.glob("*/*.gwr"):
+        assert [rig.json("report", path)[key] for key in ("name", "run_id")] == ["a,b", "7"]
+
+
+def test_a_round_whose_ranks_are_all_missing_is_noticed(rig):
+    outer = [steady(round=number, rounds=2) for number in (1, 2)]
+    store(rig.results, *outer, steady(hostname="n02", nested=1, round=1))
+    report = rig.json("report")
+    assert (report["complete"], report["statistics"]["energy_j"]["mean"]) == (False, 2000)
+    assert said(report, "round 2 lacks hosts that another has: n02.")
+
+
+def test_of_two_copies_the_whole_one_counts(rig):
+    store(rig.results, steady()[:-150], steady())
+    report = rig.json("report")
+    assert (report["complete"], report["energy_j"]) == (True, 1000)
+
+
+def test_the_rounds_of_two_runs_are_not_spliced(rig):
+    others = [steady(50, run_key="b", origin_ns=9, round=i + 1, rounds=3) for i in range(3)]
+    store(rig.results, steady(run_key="a"), *others)
+    report = rig.json("report")
+    assert (report["energy_j"], len(report["warnings"])) == (1000, 3)

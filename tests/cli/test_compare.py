@@ -3,6 +3,8 @@
 import pytest
 from pytest import approx
 
+from machines import H100
+from rig import act
 from runs import call, cpu, rounds, steady, store
 
 
@@ -83,11 +85,12 @@ def test_a_failed_gate_says_why_when_the_table_goes_elsewhere(rig, pair):
     "second",
     [
         steady(seconds=1, ending=[("exit_status", 1)]),
+        steady(seconds=1, ending=[("interruption", 2)]),
         steady(50)[:-100],
         steady(50, device=cpu("energy_j")),
         steady(50, simulated=1),
     ],
-    ids=["crashed", "cut", "other sensors", "simulated"],
+    ids=["crashed", "interrupted", "cut", "other sensors", "simulated"],
 )
 def test_a_false_saving_does_not_pass(rig, second):
     store(rig.folder / "a", steady())
@@ -107,3 +110,15 @@ def test_a_limit_that_is_unclear_is_a_wrong_call(rig, pair, limit):
 def test_it_needs_two_runs(rig, pair):
     assert "two runs" in rig.call("compare", "a", expect=2).stderr
     assert "cannot read c" in rig.call("compare", "a", "c", expect=1).stderr
+
+
+def test_a_run_that_lacks_a_host_does_not_pass(rig):
+    store(rig.folder / "a", steady(), steady(hostname="n02"))
+    store(rig.folder / "b", steady())
+    assert "fewer hosts" in rig.call("compare", "a", "b", "--fail-over=energy=5%", expect=1).stdout
+
+
+def test_a_region_that_lacks_calls_does_not_pass(rig):
+    rig.nvidia(H100)
+    rig.call("run", "-o", "a", *act("repeat 1030 begin # end # done"))
+    assert "were dropped" in rig.call("compare", "a", "a", "--fail-over=0:time=5%", expect=1).stdout

@@ -90,7 +90,7 @@ def test_bench_has_a_series_for_the_job_and_each_region(rig):
 
 
 def test_bench_refuses_a_run_that_would_pass_for_a_saving(rig):
-    store(rig.results, steady(ending=[("exit_status", 1)]))
+    store(rig.results, steady(round=1), steady(round=2, ending=[("exit_status", 1)]))
     assert "failed" in rig.call("report", "--format", "bench", expect=1).stderr
 
 

@@ -18,7 +18,10 @@ def played(rig, script, **options):
     return rig.measure(*act(script), **options)
 
 
-def test_a_region_of_50_ms_on_rapl_is_within_5_percent_at_the_default_period(rig):
+@pytest.mark.parametrize("ranks", [1, 32])
+def test_a_region_of_50_ms_on_rapl_is_within_5_percent_at_the_default_period(rig, ranks):
+    for name in ("OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_SIZE"):
+        rig.env.update({name: str(ranks), "OMPI_COMM_WORLD_RANK": "0"})
     counter = rapl(rig, "intel-rapl:0", "package-0")
     script = f"counter {counter} repeat 9 draw 110 130 begin # draw 310 50 end # done draw 110 99"
     found = rig.measure(*act(script))["regions"]
@@ -169,3 +172,10 @@ def test_a_name_stays_text(rig):
     assert report["regions"][0]["name"].startswith(name[:60])
     assert "\x1b" not in rig.call("report").stdout
     assert r"\|\*x\*" in rig.call("report", "--format", "markdown").stdout
+
+
+def test_a_regions_peak_memory_is_not_what_came_after_it(rig):
+    samples = [(0, [[100, 1]]), (1, [[100, 9]]), (2, [[100, 9]])]
+    marks = call("small", 0.1, 0.3) + call("big", 0.3, 1.5)
+    store(rig.results, gwr.encode([gpu("power_w", "memory_used_bytes")], samples, marks=marks))
+    assert [region["peak_memory_bytes"] for region in rig.json("report")["regions"]] == [1, 9]

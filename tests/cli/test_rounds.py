@@ -1,14 +1,16 @@
 """Rounds, warm-ups and idle power."""
 
 import json
+import os
 import signal
 
 import pytest
 from pytest import approx
 
+import gwr
 from machines import H100, L40S, burn, rapl
 from rig import act, regions, said
-from runs import call, cpu, rounds, steady, store
+from runs import call, cpu, gpu, rounds, steady, store
 
 COUNTS_ITSELF = "echo >> count; n=$(wc -l < count)"
 
@@ -71,6 +73,7 @@ def test_a_signal_reaches_the_job_and_ends_the_rounds_even_if_the_job_takes_it_w
     run.terminate()
     output, summary = run.communicate(timeout=20)
     assert (output, run.returncode) == ("caught\n", 0)
+    assert not json.loads(summary)["rounds"][0]["in_statistics"]
     assert (len(json.loads(summary)["rounds"]), json.loads(summary)["complete"]) == (1, False)
 
 
@@ -118,3 +121,39 @@ def test_wrong_counts_run_nothing(rig, flags):
     done = rig.call("run", *flags.split(), "echo", "ran", expect=2)
     assert flags.split()[0] in done.stderr
     assert done.stdout == ""
+
+
+def test_each_round_reads_a_file_on_standard_input_from_its_start(rig):
+    (rig.folder / "in").write_text("line\n")
+    with open(rig.folder / "in") as file:
+        assert rig.call("run", "--warmup=1", "--rounds=2", "cat", stdin=file).stdout == "line\n" * 3
+    read_end, write_end = os.pipe()
+    os.write(write_end, b"line\n")
+    os.close(write_end)
+    assert "is a pipe" in rig.call("run", "--rounds=2", "cat", stdin=read_end).stderr
+    os.close(read_end)
+
+
+def test_a_device_has_the_figures_of_the_rounds_in_which_it_counted(rig):
+    def stage(chosen, watts, **run):
+        devices = [gpu("energy_j", name=f"gpu{i}") for i in range(2)]
+        devices[1 - chosen].remove(("chosen", 1))
+        samples = [(t, [[watts * t]] * 2) for t in range(11)]
+        return gwr.encode(devices, samples, extra=run.items(), marks=call("a", 0, 5))
+
+    store(rig.results, stage(0, 40, phase="idle"), stage(0, 100, round=1), stage(1, 200, round=2))
+    report = rig.json("report")
+    assert [device["energy_j"] for device in report["hosts"][0]["devices"]] == [1000, 2000]
+    assert (report["energy_j"], report["energy_above_idle_j"], report["idle_power_w"]) == (
+        3000,
+        2200,
+        40,
+    )
+    assert report["regions"][0]["hosts"][0]["energy_j"] == 1500
+    assert report["warnings"] == []
+
+
+def test_a_round_without_a_region_spent_nothing_in_it(rig):
+    store(rig.results, steady(round=1), steady(round=2, marks=call("save", 0, 4)))
+    spread = regions(rig.json("report"))["save"]["statistics"]
+    assert (spread["energy_j"]["mean"], spread["mean_power_w"]["mean"]) == (200, 100)

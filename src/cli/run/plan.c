@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/parse.h"
+#include "base/text.h"
 #include "cli/messages.h"
 #include "cli/rate_options.h"
 
@@ -46,9 +47,6 @@ static int plan_stages(struct plan *plan)
     if (MAX(plan->rounds, plan->warmups) > MOST_ROUNDS)
         return fail(EINVAL, "--rounds and --warmup can each be %d at most", MOST_ROUNDS);
     if (plan->is_nested) {
-        if (plan->rounds > 1 || plan->warmups > 0 || plan->idle_ns > 0)
-            tell(LOG_INFO,
-                 "--rounds, --warmup and --idle are left to the run that this one is within");
         plan->rounds = 1;
         plan->warmups = plan->idle_ns = 0;
     }
@@ -114,9 +112,10 @@ static void name_own_run(struct plan *plan)
     char *absolute = realpath(buffer_text(&plan->folder.path), NULL);
 
     run->stage = (struct stage){0};
-    buffer_truncate(&run->folder, 0);
-    if (absolute)
-        buffer_put(&run->folder, absolute);
+    outer_run_free(run);
+    buffer_put(&run->texts[OUTER_FOLDER], or_empty(absolute));
+    buffer_put(&run->texts[OUTER_NAME], buffer_text(&plan->name));
+    buffer_put(&run->texts[OUTER_RUN_ID], buffer_text(&plan->folder.run_id));
     free(absolute);
     if (plan->launch.ranks > 0)
         memcpy(run->key, plan->launch.id, sizeof(run->key));
@@ -127,7 +126,8 @@ static void name_own_run(struct plan *plan)
 
 int plan_take_folder(struct plan *plan)
 {
-    if (plan->is_nested && run_folder_join(&plan->folder, buffer_text(&plan->run.folder)) == 0)
+    if (plan->is_nested &&
+        run_folder_join(&plan->folder, buffer_text(&plan->run.texts[OUTER_FOLDER])) == 0)
         return 0;
     if (plan->is_nested)
         warn("%s. So this run does not join the one that it is within.", last_error());
@@ -142,7 +142,7 @@ int plan_take_folder(struct plan *plan)
 void plan_free(struct plan *plan)
 {
     run_folder_close(&plan->folder);
-    buffer_free(&plan->run.folder);
+    outer_run_free(&plan->run);
     buffer_free(&plan->name);
 }
 
@@ -172,13 +172,29 @@ static void describe_command(char *const *command, struct strings *recorded)
     }
 }
 
+static void name_unheeded_flags(const struct call *call, struct strings *warnings)
+{
+    static const enum option_id the_outers[] = {OPTION_ROUNDS,   OPTION_WARMUP, OPTION_IDLE,
+                                                OPTION_OVERHEAD, OPTION_PUE,    OPTION_CO2,
+                                                OPTION_COUNTRY,  OPTION_PRICE,  OPTION_CURRENCY};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(the_outers); i++) {
+        const char *origin = or_empty(call->values[the_outers[i]].origin);
+
+        if (starts_with(origin, "--"))
+            strings_add(warnings,
+                        "%s has no effect on a run within another: give it to the outer one.",
+                        origin);
+    }
+}
+
 void plan_describe(const struct plan *plan, struct description *description)
 {
     const struct launch *launch = &plan->launch;
 
     *description = (struct description){
-        .name = buffer_text(&plan->name),
-        .run_id = buffer_text(&plan->folder.run_id),
+        .name = buffer_text(&plan->run.texts[OUTER_NAME]),
+        .run_id = buffer_text(&plan->run.texts[OUTER_RUN_ID]),
         .run_key = plan->run.key,
 
         .period_ns = call_number(plan->call, OPTION_PERIOD),
@@ -192,6 +208,8 @@ void plan_describe(const struct plan *plan, struct description *description)
         .ranks = launch->ranks,
         .is_nested = plan->is_nested,
     };
+    if (plan->is_nested)
+        name_unheeded_flags(plan->call, &description->warnings);
     rates_describe(&plan->rates, description);
     describe_command(plan->call->operands, &description->command);
 }

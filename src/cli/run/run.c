@@ -1,6 +1,7 @@
 /* gpuwatt run */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -117,10 +118,24 @@ static struct stage stage_at(const struct plan *plan, int64_t place)
     return (struct stage){NULL, plan->rounds > 1 ? place - plan->warmups + 1 : 0};
 }
 
+/* Where each stage is to start reading a file on standard input, or -1. */
+static off_t mark_input(const struct plan *plan)
+{
+    off_t offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    int waiting = 0;
+
+    if (offset < 0 && !isatty(STDIN_FILENO) && plan->warmups + plan->rounds > 1 &&
+        ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0)
+        warn("standard input is a pipe, so what one round reads the next will not get. Give it a "
+             "file instead.");
+    return offset;
+}
+
 /* It stops at the first that fails. */
 static struct outcome play_stages(struct plan *plan)
 {
     struct outcome outcome = {0};
+    off_t input_offset = mark_input(plan);
     struct relay relay;
 
     relay_begin(&relay, plan->call->operands);
@@ -128,6 +143,8 @@ static struct outcome play_stages(struct plan *plan)
          place++) {
         if (outcome.ending.exit_status != 0 || relay_is_called_off(&relay, &outcome.ending))
             break;
+        if (input_offset >= 0)
+            lseek(STDIN_FILENO, input_offset, SEEK_SET);
         plan->run.stage = stage_at(plan, place);
         if (relay_run(&relay, play_stage_in_child, plan, &outcome.ending) < 0)
             outcome.ending.exit_status = complain(EXIT_OWN_FAILURE, "%s", last_error());
@@ -145,8 +162,9 @@ static struct outcome play(struct plan *plan)
 
     if (is_alone || plan->is_nested || !plan_has_folder(plan))
         return outcome;
-    if (!plan->meets_ranks || roll_call_depart(plan->folder.path.data, &plan->launch,
-                                               plan->began_ns + RANKS_ARRIVE_WITHIN_NS))
+    if (!plan->meets_ranks ||
+        roll_call_depart(plan->folder.path.data, &plan->launch,
+                         plan->began_ns + RANKS_ARRIVE_WITHIN_NS, outcome.status != 0))
         summarise(plan, &outcome);
     return outcome;
 }

@@ -72,7 +72,7 @@ static int open_recording(struct measurement *measurement)
 
     recorder->writer.fd = MAX(fd, -1);
     recorder->writer.error = plan_has_folder(plan) && fd < 0 ? -fd : 0;
-    recorder->local_ranks = plan->launch.local_ranks;
+
     return recorder_open(recorder, measurement->machine, &measurement->description);
 }
 
@@ -147,7 +147,10 @@ static int supervise(struct measurement *measurement, struct job *job, struct en
         warn("%s. The job runs unmeasured.", last_error());
     if (result < 0 && machine)
         warn_of_broken_sources(machine);
-    measurement->is_measuring = start_job(measurement, job) == 0 && result == 0;
+    bool has_started = start_job(measurement, job) == 0;
+
+    /* A rank that could not start is recorded all the same, or it would seem to be missing. */
+    measurement->is_measuring = result == 0 && (has_started || measurement->plan->launch.ranks > 0);
     if (measurement->is_measuring && recorder_follow(&measurement->recorder, job->started_ns) < 0)
         warn("%s. Only the job's start and end are sampled.", last_error());
     job_wait(job, ending);

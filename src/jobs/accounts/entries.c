@@ -44,6 +44,7 @@ static void add_and_tell(struct host_account *host, size_t device, enum metric m
     const struct gpuwatt_sensor *sensor = &account->device->sensors[metric];
     struct progress before = progress_of(account, metric);
     bool had_value = account->series[metric].has_value;
+    int64_t earlier_raw = account->series[metric].last.raw;
 
     ledger_add(&host->ledger, device, metric, reading);
 
@@ -56,9 +57,11 @@ static void add_and_tell(struct host_account *host, size_t device, enum metric m
         growth = growth_until(&host->told[device][metric], after, sensor, !isnan(gain));
     if (host->told)
         host->observer->reading(host->observer->context, sensor, reading, growth);
-    if (metric == METRIC_MEMORY_USED)
-        gain = (double)reading.raw * sensor->scale;
-    if (REGION_METRICS & METRIC_BIT(metric) && has_moved)
+    if (metric == METRIC_MEMORY_USED && has_moved)
+        regions_add_memory(&host->regions, device,
+                           had_value ? (double)earlier_raw * sensor->scale : NAN,
+                           (double)reading.raw * sensor->scale, after.time_ns);
+    else if (REGION_METRICS & METRIC_BIT(metric) && has_moved)
         regions_add_span(&host->regions, device, metric, before.time_ns, after.time_ns, gain);
 }
 

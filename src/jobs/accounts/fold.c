@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/must.h"
+#include "base/text.h"
 #include "jobs/accounts/merge.h"
 
 struct device_account *find_same_device(const struct ledger *ledger,
@@ -12,6 +13,18 @@ struct device_account *find_same_device(const struct ledger *ledger,
             return account;
     }
     return NULL;
+}
+
+size_t intern_host(struct interner *hosts, const struct description *run)
+{
+    struct buffer key = {0};
+
+    buffer_printf(&key, "%s\n%s", run->hostname, or_empty(run->boot_id));
+
+    size_t number = must_intern(hosts, buffer_text(&key));
+
+    buffer_free(&key);
+    return number;
 }
 
 static void fold_series(struct series *total, const struct series *round)
@@ -50,19 +63,48 @@ static void fold_device(struct device_account *total, const struct device_accoun
     total->account.peak_w = MAX(total->account.peak_w, round->account.peak_w);
     total->unseen_ns += round->unseen_ns;
     total->is_the_jobs |= round->is_the_jobs;
-    total->is_counted |= round->is_counted;
+
     total->is_too_low |= round->is_too_low;
 }
 
-static void fold_ledger(struct ledger *total, const struct ledger *round, size_t *places)
+/* It counts from this round on, so what it used before is not the job's. */
+static void start_over(struct host_account *host, struct device_account *total,
+                       const struct device_account *round)
 {
-    for (size_t i = 0; i < round->count; i++) {
-        struct device_account *account = find_same_device(total, round->devices[i].device);
+    memset(total->series, 0, sizeof(total->series));
+    memset(total->throttled_ns, 0, sizeof(total->throttled_ns));
+    total->energy = (struct energy_figure){round->energy.state,
+                                           .is_from_counter = round->energy.is_from_counter,
+                                           .ends_asleep = round->energy.ends_asleep};
+    total->unseen_ns = host->ledger.duration_ns;
+    total->is_counted = true;
+    total->inside = NULL;
+    regions_forget_device(&host->regions, total->device->index);
+}
 
-        places[i] = account ? account->device->index : SIZE_MAX;
-        if (account)
-            fold_device(account, &round->devices[i]);
+/* A device that counts in any round has the figures of those rounds alone. */
+static void fold_devices(struct host_account *host, const struct ledger *round, size_t *places)
+{
+    for (size_t i = 0; i < round->count; i++)
+        places[i] = SIZE_MAX;
+    FOR_EACH_ACCOUNT (total, &host->ledger) {
+        const struct device_account *own = find_same_device(round, total->device);
+
+        if (own && own->is_counted && !total->is_counted)
+            start_over(host, total, own);
+        if (!own || own->is_counted != total->is_counted) {
+            total->unseen_ns += round->duration_ns;
+            continue;
+        }
+        places[own->device->index] = total->device->index;
+        fold_device(total, own);
     }
+    for (size_t i = 0; i < round->count; i++)
+        host->has_unlisted_devices |= places[i] == SIZE_MAX && round->devices[i].is_counted;
+}
+
+static void fold_ledger(struct ledger *total, const struct ledger *round)
+{
     total->duration_ns += round->duration_ns;
     total->is_cut |= round->is_cut;
     add_known(&total->joules, round->joules);
@@ -73,7 +115,8 @@ void fold_round(struct host_account *total, const struct host_account *round)
 {
     size_t *places = NEW_ARRAY(size_t, round->ledger.count);
 
-    fold_ledger(&total->ledger, &round->ledger, places);
+    fold_devices(total, &round->ledger, places);
+    fold_ledger(&total->ledger, &round->ledger);
     regions_absorb(&total->regions, total->ledger.count, &round->regions, places,
                    round->ledger.count);
     free(places);

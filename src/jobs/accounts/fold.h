@@ -11,4 +11,7 @@ void fold_round(struct host_account *total, const struct host_account *round);
 struct device_account *find_same_device(const struct ledger *ledger,
                                         const struct gpuwatt_device *device);
 
+/* Numbers hosts by name and boot, since containers on different machines may share a name. */
+size_t intern_host(struct interner *hosts, const struct description *run);
+
 #endif

@@ -59,6 +59,7 @@ struct host_account {
     int64_t *ranks;
     size_t rank_count;
 
+    bool has_unlisted_devices; /* a later round counted some that the first did not list */
     const struct host_account
         *idle; /* the same host before the job; its summary sets and owns it */
 

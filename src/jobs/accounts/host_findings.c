@@ -109,7 +109,7 @@ static void check_coverage(const struct ledger *ledger, const struct device_acco
                      energy->ends_asleep ? ", and slept" : "");
     else if (account->unseen_ns > ledger->duration_ns / 20)
         findings_say(findings, FINDING_NOTE,
-                     "%s counts for the %s in which a rank that could see it was running.", id,
+                     "%s counts for the %s in which a rank or round had it.", id,
                      show_seconds(to_seconds(energy->covered_ns)).text);
 }
 
@@ -183,6 +183,9 @@ void find_for_host(const struct host_account *host, struct findings *findings)
         }
         explain_scope(account, findings);
     }
+    if (host->has_unlisted_devices)
+        findings_say(findings, FINDING_NOTE,
+                     "Later rounds had other devices, which are in the totals and not listed.");
     if (isnan(ledger->joules))
         explain_no_energy(&host->description.unavailable, findings);
     else if (!has_cpu_sensor(ledger))

@@ -17,18 +17,19 @@ double device_idle_watts(const struct host_account *host, const struct device_ac
 
 double host_idle_watts(const struct host_account *host)
 {
-    double watts = isnan(host->ledger.joules) ? NAN : 0;
+    double watts = isnan(host->ledger.joules) || host->has_unlisted_devices ? NAN : 0;
 
     FOR_EACH_ACCOUNT (account, &host->ledger) {
         if (adds_energy(account))
-            watts += device_idle_watts(host, account);
+            watts += device_idle_watts(host, account) *
+                     (1 - (double)account->unseen_ns / (double)MAX(host->ledger.duration_ns, 1));
     }
     return watts;
 }
 
 double host_joules_above_idle(const struct host_account *host)
 {
-    double joules = host->ledger.joules;
+    double joules = host->has_unlisted_devices ? NAN : host->ledger.joules;
 
     FOR_EACH_ACCOUNT (account, &host->ledger) {
         if (adds_energy(account))

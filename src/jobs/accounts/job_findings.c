@@ -17,6 +17,14 @@ static double host_figure(const struct host_account *host, enum measure measure)
     return outlay_get(host_outlay(host), measure);
 }
 
+static bool only_launches(const struct summary *summary, const struct host_account *host)
+{
+    const struct host_account *other =
+        summary->hosts[host == summary->hosts[0] ? summary->host_count - 1 : 0];
+
+    return !host->description.is_nested && host->rank_count == 0 && other->description.is_nested;
+}
+
 /* Whether the hosts that were measured whole differ notably, and which do so most. */
 static bool find_extremes(const struct summary *summary, enum measure measure,
                           const struct host_account **most, const struct host_account **least)
@@ -26,7 +34,7 @@ static bool find_extremes(const struct summary *summary, enum measure measure,
         const struct host_account *host = summary->hosts[i];
         double figure = host_figure(host, measure);
 
-        if (!host_is_whole(host) || !(figure > 0))
+        if (!host_is_whole(host) || !(figure > 0) || only_launches(summary, host))
             continue;
         if (!*most || figure > host_figure(*most, measure))
             *most = host;
@@ -86,13 +94,17 @@ static void check_rounds(struct summary *summary)
         /* A round that fails is the last. */
         summary->findings.is_incomplete |= summary->ending.exit_status == 0;
     }
+    if (summary->ending.interruption && summary->ending.exit_status == 0)
+        findings_say(&summary->findings, FINDING_NOTE, "The job was asked to end by signal %d.",
+                     (int)summary->ending.interruption);
     for (size_t i = 0; summary->round_count > 1 && i < summary->round_count; i++) {
         if (!summary->rounds[i].is_sound)
             name_list_add(&unsound, show("%" PRId64, summary->rounds[i].number).text);
     }
     if (unsound.count > 0)
         findings_say(&summary->findings, FINDING_WARNING,
-                     "the totals include round %s, which failed or is incomplete. The mean and "
+                     "the totals include round %s, which failed, was interrupted or is incomplete. "
+                     "The mean and "
                      "deviation do not.",
                      name_list_finish(&unsound));
     buffer_free(&unsound.text);

@@ -12,7 +12,7 @@ struct merger {
     struct description *host;
     struct part *parts;
     size_t part_count;
-    bool has_nested_ranks;
+    bool has_nested;
 };
 
 static const char *suffix_of(const struct gpuwatt_device *device)
@@ -79,8 +79,7 @@ static int place_device(struct merger *merger, struct part *part, size_t index)
     struct gpuwatt_device *device = part->description.inventory.devices[index];
     size_t place = find_place(merger, part, device);
     /* A run around a launcher takes every GPU for want of a choice, which its ranks then make. */
-    bool yields =
-        merger->has_nested_ranks && !part->description.is_nested && part->description.chose_all;
+    bool yields = merger->has_nested && !part->description.is_nested && part->description.chose_all;
 
     if (place == UNPLACED) {
         size_t layout_count = place = host->inventory.count;
@@ -225,7 +224,11 @@ static void merge_remarks(const struct merger *merger)
     }
     if (choices_differ) {
         strings_free(&host->notes);
-        strings_add(&host->notes, "The GPUs counted are those of all the host's ranks together.");
+        strings_add(&host->notes, "%s",
+                    merger->has_nested && host->chose_all && !host->is_nested
+                        ? "The GPUs counted are those of the runs within this one. Its own --gpu "
+                          "would add others."
+                        : "The GPUs counted are those of all the host's ranks together.");
     }
 }
 
@@ -242,7 +245,7 @@ int merge_parts(struct part *parts, size_t count, struct description *host)
         if (!parts[i].places || !parts[i].usable)
             return fail_no_memory();
         origin_ns = MIN(origin_ns, description->origin_ns);
-        merger.has_nested_ranks |= description->is_nested && description->ranks > 1;
+        merger.has_nested |= description->is_nested;
     }
     for (size_t i = 0; i < count; i++)
         parts[i].offset_ns = parts[i].description.origin_ns - origin_ns;

@@ -9,6 +9,8 @@
 /* Each rank has MOST_REGION_NAMES of its own. */
 #define MOST_HOST_REGIONS 4096
 #define MOST_VISITS 65536
+/* The reading that an edge brings forward comes within this time. */
+#define EDGE_READING_NS (2 * MILLISECOND)
 
 static size_t share_of(enum metric metric)
 {
@@ -141,11 +143,34 @@ void regions_add_span(struct region_book *book, size_t device, enum metric metri
         if (overlap_ns <= 0 || isnan(amount))
             continue;
         share->covered_ns += overlap_ns;
-        if (metric == METRIC_MEMORY_USED)
-            share->amount = MAX(share->amount, amount);
-        else
-            add_to_share(share, overlap_ns, span_ns, amount);
+        add_to_share(share, overlap_ns, span_ns, amount);
     }
+}
+
+/* A reading that was taken well after a region's end shows what came next. */
+void regions_add_memory(struct region_book *book, size_t device, double earlier, double later,
+                        int64_t time_ns)
+{
+    book->now_ns = MAX(book->now_ns, time_ns);
+    for (size_t i = 0; i < book->count; i++) {
+        const struct region *region = &book->regions[i];
+        struct share *share = &region->shares[device][share_of(METRIC_MEMORY_USED)];
+        int64_t open_ns = open_time_ns(region, book->now_ns);
+        bool is_current = region->depth > 0 || book->now_ns - region->changed_ns <= EDGE_READING_NS;
+        double bytes = is_current ? later : earlier;
+
+        if (open_ns > share->open_ns && !isnan(bytes)) {
+            share->covered_ns += open_ns - share->open_ns;
+            share->amount = MAX(share->amount, bytes);
+        }
+        share->open_ns = open_ns;
+    }
+}
+
+void regions_forget_device(struct region_book *book, size_t device)
+{
+    for (size_t i = 0; i < book->count; i++)
+        memset(book->regions[i].shares[device], 0, sizeof(*book->regions[i].shares));
 }
 
 static void absorb_shares(struct share *ours, const struct share *theirs)

@@ -66,13 +66,18 @@ int region_number(struct region_book *book, const char *name, size_t device_coun
 /* NULL if the host has none of that name. */
 const struct region *region_named(const struct region_book *book, const char *name);
 
-/* These two are called in order of time. */
+/* These three are called in order of time. */
 void regions_add_edge(struct region_book *book, enum mark_kind kind, struct visit who,
                       int64_t time_ns);
-/* `amount` is what the sensor gained since `from_ns`, or NaN for a gap; of memory, its reading. */
+/* `amount` is what the sensor gained since `from_ns`, or NaN for a gap. */
 void regions_add_span(struct region_book *book, size_t device, enum metric metric, int64_t from_ns,
                       int64_t to_ns, double amount);
 
+/* Two readings of the device's memory, in bytes. The earlier is NaN if there is none. */
+void regions_add_memory(struct region_book *book, size_t device, double earlier, double later,
+                        int64_t time_ns);
+
+void regions_forget_device(struct region_book *book, size_t device);
 /* Adds the regions of another round. places[i] is our index of its device i, or SIZE_MAX. */
 void regions_absorb(struct region_book *book, size_t device_count, const struct region_book *other,
                     const size_t *places, size_t place_count);

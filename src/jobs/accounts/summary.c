@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/must.h"
-#include "base/text.h"
+
 #include "jobs/accounts/fold.h"
 #include "jobs/accounts/idle.h"
 
@@ -99,24 +99,9 @@ static void add_host_regions(struct summary *summary, const struct host_account 
     }
 }
 
-/* Its place among the hosts, which is their count if it is new. */
-static size_t place_of_host(struct summary *summary, const struct description *description,
-                            bool may_add)
-{
-    struct buffer key = {0};
-
-    buffer_printf(&key, "%s\n%s", description->hostname, or_empty(description->boot_id));
-
-    size_t place = may_add ? must_intern(&summary->host_keys, buffer_text(&key))
-                           : (size_t)interner_find(&summary->host_keys, buffer_text(&key));
-
-    buffer_free(&key);
-    return MIN(place, summary->host_count);
-}
-
 static void keep_host(struct summary *summary, struct host_account *host)
 {
-    size_t place = place_of_host(summary, &host->description, true);
+    size_t place = intern_host(&summary->host_keys, &host->description);
 
     if (place == summary->host_count) {
         *PUSH(summary->hosts, summary->host_count) = host;
@@ -126,20 +111,35 @@ static void keep_host(struct summary *summary, struct host_account *host)
     }
 }
 
+/* Whether a failure within an outer run is the job's is for that run to say. */
+static void add_ending(struct round *round, const struct host_account *host, bool has_outer)
+{
+    struct ending ending = host->ending;
+
+    if (has_outer && host->description.is_nested)
+        ending.exit_status = ending.signal = ending.interruption = 0;
+    ending_add(&round->ending, &ending);
+}
+
 void summary_add_round(struct summary *summary, struct host_account **hosts, size_t count,
                        bool lacks_recordings)
 {
     struct round *round = PUSH(summary->rounds, summary->round_count);
+    bool has_outer = false;
 
     *round = (struct round){MAX(hosts[0]->description.round, 1), NO_OUTLAY,
                             .is_sound = !lacks_recordings};
+    for (size_t i = 0; i < count; i++)
+        has_outer |= !hosts[i]->description.is_nested;
     for (size_t i = 0; i < count; i++) {
         add_beside(&round->outlay, host_outlay(hosts[i]));
-        ending_add(&round->ending, &hosts[i]->ending);
-        round->is_sound &= host_is_whole(hosts[i]) && hosts[i]->ending.exit_status == 0;
+        add_ending(round, hosts[i], has_outer);
+        round->is_sound &= host_is_whole(hosts[i]);
+        summary->lacks_marks |= hosts[i]->dropped_marks > 0;
         add_host_regions(summary, hosts[i]);
         keep_host(summary, hosts[i]);
     }
+    round->is_sound &= round->ending.exit_status == 0 && !round->ending.interruption;
     add_repeat(&summary->figures, round->outlay, round->is_sound);
     ending_add(&summary->ending, &round->ending);
     for (size_t i = 0; i < summary->region_count; i++) {
@@ -158,10 +158,23 @@ void summary_add_idle(struct summary *summary, struct host_account **hosts, size
         *PUSH(summary->idle_hosts, summary->idle_count) = hosts[i];
 }
 
+/* A round that never entered a region spent nothing in it. */
+static void count_absences(struct statistics *region, const struct statistics *job)
+{
+    bool is_measured =
+        region[MEASURE_ENERGY].count == region[MEASURE_TIME].count && job[MEASURE_ENERGY].count > 0;
+
+    while (region[MEASURE_TIME].count < job[MEASURE_TIME].count) {
+        statistics_add(&region[MEASURE_TIME], 0);
+        if (is_measured)
+            statistics_add(&region[MEASURE_ENERGY], 0);
+    }
+}
+
 static void settle_idle(struct summary *summary)
 {
     for (size_t i = 0; i < summary->idle_count; i++) {
-        size_t place = place_of_host(summary, &summary->idle_hosts[i]->description, false);
+        size_t place = intern_host(&summary->host_keys, &summary->idle_hosts[i]->description);
 
         if (place < summary->host_count)
             summary->hosts[place]->idle = summary->idle_hosts[i];
@@ -200,6 +213,8 @@ void summary_settle(struct summary *summary)
         FOR_EACH_ACCOUNT (account, &host->ledger)
             summary->has_estimate |= adds_energy(account) && account->energy.method == BY_ESTIMATE;
     }
+    for (size_t i = 0; i < summary->region_count; i++)
+        count_absences(summary->regions[i].figures.spread, summary->figures.spread);
     settle_idle(summary);
     settle_bill(summary);
     find_for_job(summary);
@@ -220,6 +235,12 @@ void summary_free(struct summary *summary)
     interner_free(&summary->region_names);
     findings_free(&summary->findings);
     *summary = (struct summary){0};
+}
+
+bool summary_is_sound(const struct summary *summary)
+{
+    return !summary->findings.is_incomplete &&
+           summary->figures.spread[MEASURE_TIME].count == summary->round_count;
 }
 
 const struct job_region *summary_region(const struct summary *summary, const char *name)

@@ -53,7 +53,7 @@ struct round {
     int64_t number;
     struct outlay outlay;
     struct ending ending;
-    bool is_sound; /* whole, and it succeeded */
+    bool is_sound; /* whole, and it succeeded without being told to end */
 };
 
 struct job_region {
@@ -81,6 +81,7 @@ struct summary {
     size_t region_count;
     struct repeated figures;
     struct ending ending; /* its `jobs` is 0 if none ended */
+    bool lacks_marks;
 
     /* Set by summary_settle(). Figures are NaN if nothing could be measured. */
     const struct description *run; /* of the host that started it, or else the first */
@@ -108,6 +109,8 @@ void summary_add_idle(struct summary *summary, struct host_account **hosts, size
 void summary_settle(struct summary *summary);
 void summary_free(struct summary *summary);
 
+/* It is complete, and every round ran to a good end. */
+bool summary_is_sound(const struct summary *summary);
 /* NULL if there is none of that name. */
 const struct job_region *summary_region(const struct summary *summary, const char *name);
 /* NaN if it is not known. */

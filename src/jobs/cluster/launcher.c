@@ -1,5 +1,6 @@
 #include "jobs/cluster/launcher.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,12 +48,23 @@ static uint64_t mix_in_error_folder(uint64_t hash)
     return attempt && is_one_host ? hash_field(hash, path, (size_t)(attempt - path)) : hash;
 }
 
+/* The tasks of an srun from that shell inherit its variable, but not its terminal. */
+static bool is_in_slurms_shell(void)
+{
+    int terminal =
+        getenv("SLURM_PTY_PORT") ? open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+
+    if (terminal >= 0)
+        close(terminal);
+    return terminal >= 0;
+}
+
 struct launcher {
     const char *sign; /* a variable that only this launcher sets */
-    const char *veto;
+    bool (*is_no_rank)(void);
     const char *rank;
     const char *ranks;
-    const char *local_ranks;
+
     const char *identity[6];
     uint64_t (*mix_in_more)(uint64_t hash);
     const char *node;
@@ -66,7 +78,6 @@ static const struct launcher launchers[] = {
         .sign = "TORCHELASTIC_RUN_ID",
         .rank = "RANK",
         .ranks = "WORLD_SIZE",
-        .local_ranks = "LOCAL_WORLD_SIZE",
         .identity = {"TORCHELASTIC_RUN_ID", "TORCHELASTIC_RESTART_COUNT", "MASTER_ADDR",
                      "MASTER_PORT", "SLURM_JOB_ID"},
         .mix_in_more = mix_in_error_folder,
@@ -75,7 +86,6 @@ static const struct launcher launchers[] = {
         .sign = "OMPI_COMM_WORLD_RANK",
         .rank = "OMPI_COMM_WORLD_RANK",
         .ranks = "OMPI_COMM_WORLD_SIZE",
-        .local_ranks = "OMPI_COMM_WORLD_LOCAL_SIZE",
         .identity = {"PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid",
                      "OMPI_MCA_orte_precondition_transports"},
     },
@@ -83,17 +93,15 @@ static const struct launcher launchers[] = {
         .sign = "MPI_LOCALRANKID",
         .rank = "PMI_RANK",
         .ranks = "PMI_SIZE",
-        .local_ranks = "MPI_LOCALNRANKS",
         .identity = {"I_MPI_HYDRA_UUID", "SLURM_JOB_ID"},
         .mix_in_more = mix_in_control_port,
     },
     {
-        /* A batch script has no step. Under --pty, only the first task is a person's shell. */
+        /* A batch script has no step. */
         .sign = "SLURM_STEP_ID",
-        .veto = "SLURM_PTY_PORT",
+        .is_no_rank = is_in_slurms_shell,
         .rank = "SLURM_PROCID",
         .ranks = "SLURM_STEP_NUM_TASKS",
-        .local_ranks = "SLURM_STEP_TASKS_PER_NODE",
         .identity = {"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT", "SLURM_CLUSTER_NAME"},
         .node = "SLURMD_NODENAME",
         .nodes = "SLURM_STEP_NODELIST",
@@ -131,10 +139,9 @@ struct launch launch_detect(void)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(launchers); i++) {
         const struct launcher *launcher = &launchers[i];
-        struct launch launch = {number_in(launcher->rank), number_in(launcher->ranks),
-                                MAX(number_in(launcher->local_ranks), 1)};
+        struct launch launch = {number_in(launcher->rank), number_in(launcher->ranks)};
 
-        if (!getenv(launcher->sign) || (launcher->veto && getenv(launcher->veto)) ||
+        if (!getenv(launcher->sign) || (launcher->is_no_rank && launcher->is_no_rank()) ||
             launch.ranks < 2 || launch.rank < 0 || launch.rank >= launch.ranks)
             continue;
         launch.node = launcher->node ? getenv(launcher->node) : NULL;

@@ -8,10 +8,10 @@
 struct launch {
     int64_t rank;
     int64_t ranks;
-    int64_t local_ranks; /* on this host; at least 1 */
-    char id[17];         /* the same in all its ranks, and in no other launch at that time */
-    char label[32];      /* a shorter one, for people */
-    const char *node;    /* these two may be NULL */
+
+    char id[17];      /* the same in all its ranks, and in no other launch at that time */
+    char label[32];   /* a shorter one, for people */
+    const char *node; /* these two may be NULL */
     const char *nodes;
 };
 

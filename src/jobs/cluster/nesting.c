@@ -34,7 +34,7 @@ static bool mentions_mpirun(char *const *command)
     return false;
 }
 
-/* KEY,PHASE,ROUND,HOST,PID,FOLDER. Launchers put values on command lines, so the folder is in hex.
+/* KEY,PHASE,ROUND,HOST,PID, then the texts. Those are in hex, as launchers put it on command lines.
  */
 void nesting_announce(const struct outer_run *run, char *const *command, struct strings *variables)
 {
@@ -43,8 +43,11 @@ void nesting_announce(const struct outer_run *run, char *const *command, struct 
     buffer_printf(&value, "%s,%s,%" PRId64 ",%" PRIu64 ",%d,", run->key,
                   run->stage.phase ? run->stage.phase : MEASURED, run->stage.round, host_number(),
                   getpid());
-    for (size_t i = 0; i < run->folder.length; i++)
-        buffer_printf(&value, "%02x", (unsigned char)run->folder.data[i]);
+    for (size_t i = 0; i < OUTER_TEXT_COUNT; i++) {
+        for (const char *byte = buffer_text(&run->texts[i]); *byte; byte++)
+            buffer_printf(&value, "%02x", (unsigned char)*byte);
+        buffer_put_char(&value, ',');
+    }
     strings_add(variables, NESTING_VARIABLE "=%s", buffer_text(&value));
     if (mentions_mpirun(command))
         strings_add(variables, OPEN_MPI_COPY "=%s", buffer_text(&value));
@@ -56,13 +59,17 @@ static bool scan_field(const char **cursor, uint64_t *value)
     return scan_uint(cursor, 10, value) && scan_prefix(cursor, ",");
 }
 
-static bool scan_folder(const char *hex, struct buffer *folder)
+static bool scan_texts(const char *hex, struct buffer *texts)
 {
-    uint64_t byte;
+    for (size_t i = 0; i < OUTER_TEXT_COUNT; i++) {
+        uint64_t byte;
 
-    for (; hex[0] && hex[1] && parse_uint((char[]){hex[0], hex[1], '\0'}, 16, &byte); hex += 2)
-        buffer_put_char(folder, (char)byte);
-    return !*hex && *buffer_text(folder) == '/';
+        for (; hex[0] && hex[1] && parse_uint((char[]){hex[0], hex[1], '\0'}, 16, &byte); hex += 2)
+            buffer_put_char(&texts[i], (char)byte);
+        if (!scan_prefix(&hex, ","))
+            return false;
+    }
+    return *buffer_text(&texts[OUTER_FOLDER]) == '/';
 }
 
 bool nesting_detect(struct outer_run *run)
@@ -77,10 +84,16 @@ bool nesting_detect(struct outer_run *run)
     *run = (struct outer_run){0};
     if (!next_item(&text, run->key, sizeof(run->key)) || !next_item(&text, phase, sizeof(phase)) ||
         !scan_field(&text, &round) || !scan_field(&text, &host) || !scan_field(&text, &pid) ||
-        !scan_folder(text, &run->folder))
+        !scan_texts(text, run->texts))
         return false;
     run->stage = (struct stage){strcmp(phase, MEASURED) == 0 ? NULL : PHASE_WARMUP,
                                 (int64_t)MIN(round, INT32_MAX)};
     /* The variable outlives the run in whatever the job left behind, such as a tmux server. */
     return host != host_number() || kill((pid_t)pid, 0) == 0 || errno != ESRCH;
+}
+
+void outer_run_free(struct outer_run *run)
+{
+    for (size_t i = 0; i < OUTER_TEXT_COUNT; i++)
+        buffer_free(&run->texts[i]);
 }

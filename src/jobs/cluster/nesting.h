@@ -15,15 +15,23 @@ struct stage {
     int64_t round;
 };
 
+enum outer_text {
+    OUTER_FOLDER, /* absolute */
+    OUTER_NAME,
+    OUTER_RUN_ID,
+    OUTER_TEXT_COUNT,
+};
+
 struct outer_run {
     char key[17];
     struct stage stage;
-    struct buffer folder; /* absolute */
+    struct buffer texts[OUTER_TEXT_COUNT];
 };
 
 /* Adds "NAME=VALUE" for the job's environment. */
 void nesting_announce(const struct outer_run *run, char *const *command, struct strings *variables);
-/* False if this process is not within a run that is still going. Free the folder in any case. */
+/* False if this process is not within a run that is still going. Free it in any case. */
 bool nesting_detect(struct outer_run *run);
+void outer_run_free(struct outer_run *run);
 
 #endif

@@ -123,23 +123,33 @@ int roll_call_arrive(const char *folder, const struct launch *launch)
     return result == -ENOENT ? -EEXIST : result;
 }
 
-bool roll_call_depart(const char *folder, const struct launch *launch, int64_t deadline_ns)
+/* True for the one rank that does it. */
+static bool close_roll(const char *roll)
+{
+    struct path closed = path_of("%s.closed", roll);
+
+    if (rename(roll, closed.text) < 0)
+        return false;
+    remove_roll(closed.text);
+    return true;
+}
+
+bool roll_call_depart(const char *folder, const struct launch *launch, int64_t deadline_ns,
+                      bool has_failed)
 {
     struct path roll = roll_in(folder, launch);
-    struct path closed = path_of("%s.closed", roll.text);
     int64_t departed =
         sign(roll.text, DEPARTED, launch) == 0 ? count_signatures(roll.text, DEPARTED) : -1;
 
-    if (departed == launch->ranks && rename(roll.text, closed.text) == 0) {
-        remove_roll(closed.text);
-        return true;
-    }
-    while (departed > 0 && departed < launch->ranks &&
-           count_signatures(roll.text, ARRIVED) == departed) {
-        /* The roll stays, in case the others are only late. */
-        if (monotonic_ns() >= deadline_ns)
-            return symlink(".", path_of("%s/summarised.%" PRId64, roll.text, departed).text) == 0;
+    if (departed == launch->ranks)
+        return close_roll(roll.text);
+    while (departed > 0 && count_signatures(roll.text, ARRIVED) == departed &&
+           monotonic_ns() < deadline_ns)
         sleep_until(monotonic_ns() + POLL_INTERVAL_NS);
-    }
-    return false;
+    if (departed <= 0 || count_signatures(roll.text, ARRIVED) != departed)
+        return false;
+    /* The roll stays in case the others are only late, but a second attempt must not find it. */
+    if (has_failed)
+        return close_roll(roll.text);
+    return symlink(".", path_of("%s/summarised.%" PRId64, roll.text, departed).text) == 0;
 }

@@ -15,6 +15,7 @@ int roll_call_arrive(const char *folder, const struct launch *launch);
  * Whether this rank is the one to give the summary. If some have not arrived by the deadline,
  * they are taken to have another disk.
  */
-bool roll_call_depart(const char *folder, const struct launch *launch, int64_t deadline_ns);
+bool roll_call_depart(const char *folder, const struct launch *launch, int64_t deadline_ns,
+                      bool has_failed);
 
 #endif

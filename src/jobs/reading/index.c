@@ -1,6 +1,7 @@
 #include "jobs/reading/index.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
 #include "base/must.h"
@@ -60,6 +61,9 @@ static int order_of_files(const void *first, const void *second)
     const struct indexed_file *b = second;
     int order = order_of_parts(&a->run, &b->run);
 
+    /* Of two copies, one may have been made before the end. */
+    if (order == 0)
+        order = compare_numbers(b->size, a->size);
     return order ? order : strcmp(a->path, b->path);
 }
 
@@ -89,23 +93,29 @@ static void free_file(struct indexed_file *file)
     description_free(&file->run);
 }
 
-/* A copy of a file, or another run's file for the same host, would count that host twice. */
-static bool repeats(const struct description *kept, const struct description *next)
+/* A host belongs to the first run that it is found in. */
+static bool is_of_another_run(struct interner *hosts, struct strings *keys,
+                              const struct description *run)
 {
-    if (order_of_hosts(kept, next) != 0)
-        return false;
-    return order_of_parts(kept, next) == 0 ||
-           strcmp(or_empty(kept->run_key), or_empty(next->run_key)) != 0;
+    size_t host = intern_host(hosts, run);
+
+    if (host == keys->count)
+        *PUSH(keys->items, keys->count) = must(strdup(or_empty(run->run_key)));
+    return strcmp(keys->items[host], or_empty(run->run_key)) != 0;
 }
 
+/* A copy of a file, or another run's file for the same host, would count that host twice. */
 static void drop_repeats(struct run_index *index, struct findings *findings)
 {
-    size_t kept = 1;
+    struct interner hosts = {0};
+    struct strings keys = {0};
+    size_t kept = 0;
 
-    for (size_t i = 1; i < index->count; i++) {
+    for (size_t i = 0; i < index->count; i++) {
         struct indexed_file *file = &index->files[i];
 
-        if (!repeats(&index->files[kept - 1].run, &file->run)) {
+        if (!is_of_another_run(&hosts, &keys, &file->run) &&
+            (kept == 0 || order_of_parts(&index->files[kept - 1].run, &file->run) != 0)) {
             index->files[kept++] = *file;
             continue;
         }
@@ -115,6 +125,8 @@ static void drop_repeats(struct run_index *index, struct findings *findings)
         free_file(file);
     }
     index->count = kept;
+    interner_free(&hosts);
+    strings_free(&keys);
 }
 
 int run_index_build(struct run_index *index, const struct strings *paths, struct findings *findings)
@@ -123,7 +135,9 @@ int run_index_build(struct run_index *index, const struct strings *paths, struct
 
     *index = (struct run_index){NEW_ARRAY(struct indexed_file, paths->count)};
     for (size_t i = 0; i < paths->count; i++) {
-        struct indexed_file file = {must(strdup(paths->items[i]))};
+        struct stat status;
+        struct indexed_file file = {must(strdup(paths->items[i])),
+                                    stat(paths->items[i], &status) == 0 ? status.st_size : 0};
 
         result = read_header(file.path, &file.run);
         if (result == 0) {

@@ -3,9 +3,11 @@
 #define GPUWATT_JOBS_READING_INDEX_H
 
 #include "jobs/accounts/findings.h"
+#include "jobs/accounts/fold.h"
 
 struct indexed_file {
     char *path;
+    int64_t size;
     struct description run; /* without devices */
 };
 

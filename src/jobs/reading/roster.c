@@ -112,11 +112,60 @@ static void check_kinship(struct file_range stage, struct findings *findings)
     }
 }
 
-bool check_roster(struct file_range stage, struct findings *findings)
+static size_t count_hosts(struct file_range stage)
+{
+    struct file_range host;
+    size_t count = 0;
+
+    while (take_host(&stage, &host))
+        count++;
+    return count;
+}
+
+struct file_range fullest_round(struct file_range files)
+{
+    struct file_range fullest = {0};
+    struct file_range stage;
+    size_t most = 0;
+
+    while (take_stage(&files, &stage)) {
+        size_t count = stage.first->run.phase ? 0 : count_hosts(stage);
+
+        if (count > most)
+            fullest = stage;
+        most = MAX(most, count);
+    }
+    return fullest;
+}
+
+/* Rounds may get other hosts, but not fewer. If all its ranks are missing, only this shows it. */
+static bool check_against(struct file_range stage, struct file_range fullest,
+                          struct findings *findings)
+{
+    struct interner present = {0};
+    struct name_list missing = {0};
+    struct file_range host;
+
+    if (count_hosts(stage) >= count_hosts(fullest))
+        return true;
+    for (size_t i = 0; i < stage.count; i++)
+        intern_host(&present, &stage.first[i].run);
+    for (size_t known = present.names.count; take_host(&fullest, &host);) {
+        if (intern_host(&present, &host.first->run) >= known)
+            name_list_add(&missing, host.first->run.hostname);
+    }
+    findings_say(findings, FINDING_WARNING, "round %" PRId64 " lacks hosts that another has: %s.",
+                 MAX(stage.first->run.round, 1), name_list_finish(&missing));
+    buffer_free(&missing.text);
+    interner_free(&present);
+    return false;
+}
+
+bool check_roster(struct file_range stage, struct file_range fullest, struct findings *findings)
 {
     struct roll *rolls = NEW_ARRAY(struct roll, stage.count);
     struct interner names = {0};
-    bool is_whole = true;
+    bool is_whole = check_against(stage, fullest, findings);
 
     for (size_t i = 0; i < stage.count; i++) {
         const struct description *run = &stage.first[i].run;

@@ -7,7 +7,9 @@
 /* Hosts whose clocks say that they started further apart than this are not lined up by them. */
 #define LARGEST_TRUSTED_SKEW_NS (5 * SECOND)
 
+/* The round with the most hosts. */
+struct file_range fullest_round(struct file_range files);
 /* Names the ranks and hosts that left no recording. False if there are any. */
-bool check_roster(struct file_range stage, struct findings *findings);
+bool check_roster(struct file_range stage, struct file_range fullest, struct findings *findings);
 
 #endif

@@ -97,8 +97,8 @@ static size_t read_hosts(struct file_range stage, const struct observer *observe
     return count;
 }
 
-static void read_stage(struct file_range stage, const struct observer *observer,
-                       struct summary *summary)
+static void read_stage(struct file_range stage, struct file_range fullest,
+                       const struct observer *observer, struct summary *summary)
 {
     const char *phase = stage.first->run.phase;
     bool is_idle = strcmp(or_empty(phase), PHASE_IDLE) == 0;
@@ -114,7 +114,7 @@ static void read_stage(struct file_range stage, const struct observer *observer,
     summary->findings.is_incomplete |= !phase && failures.count > 0;
     if (!phase && count > 0)
         summary_add_round(summary, hosts, count,
-                          !check_roster(stage, &summary->findings) || failures.count > 0);
+                          !check_roster(stage, fullest, &summary->findings) || failures.count > 0);
     if (is_idle)
         summary_add_idle(summary, hosts, count);
     for (size_t i = 0; phase && !is_idle && i < count; i++)
@@ -138,10 +138,11 @@ int read_run(const struct strings *recordings, const struct observer *observer,
     struct run_index index;
     int result = run_index_build(&index, recordings, &summary->findings);
     struct file_range rest = {index.files, index.count};
+    struct file_range fullest = fullest_round(rest);
     struct file_range stage;
 
     while (take_stage(&rest, &stage))
-        read_stage(stage, observer, summary);
+        read_stage(stage, fullest, observer, summary);
     run_index_free(&index);
     if (result < 0)
         return result;

@@ -5,7 +5,7 @@
 /* With the tick that a threaded reading waits to be collected, this stays under a second. */
 #define FRAME_INTERVAL_NS (800 * MILLISECOND)
 #define LARGEST_ROWS (256 << 10)
-/* On each host, edges bring forward 100 samples a second, and 20 in a burst. */
+/* Edges bring forward 100 samples a second, and 20 in a burst. */
 #define EDGE_COST_NS (10 * MILLISECOND)
 #define EDGE_BURST 20
 /* The ring holds fewer frames' worth than this, so a job that never pauses cannot detain us. */
@@ -54,14 +54,9 @@ static void drain_marks(struct recorder *recorder, int64_t until_ns)
     }
 }
 
-static int64_t edge_cost_ns(const struct recorder *recorder)
-{
-    return EDGE_COST_NS * MIN(MAX(recorder->local_ranks, 1), EDGE_BURST);
-}
-
 static int64_t next_edge_sample_ns(const struct recorder *recorder)
 {
-    return recorder->edge_debt_ns - EDGE_BURST * edge_cost_ns(recorder);
+    return recorder->edge_debt_ns - EDGE_BURST * EDGE_COST_NS;
 }
 
 /* Reads energy if marks are waiting, and arms the bell for the next. Says when to come back. */
@@ -75,7 +70,7 @@ static int64_t serve_edges(struct recorder *recorder, int64_t now_ns)
         bell_set(&marks->bell, BELL_ARMED);
     if (now_ns >= next_edge_sample_ns(recorder) && mark_reader_has_news(&recorder->marks)) {
         sampler_read_edge(&recorder->sampler, now_ns);
-        recorder->edge_debt_ns = MAX(recorder->edge_debt_ns, now_ns) + edge_cost_ns(recorder);
+        recorder->edge_debt_ns = MAX(recorder->edge_debt_ns, now_ns) + EDGE_COST_NS;
     }
     if (now_ns >= next_edge_sample_ns(recorder))
         return INT64_MAX;

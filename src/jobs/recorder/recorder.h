@@ -10,7 +10,6 @@
 /* Start from a zeroed one, with the writer's `fd` and `account` set. */
 struct recorder {
     struct frame_writer writer;
-    int64_t local_ranks; /* they share the host's allowance of samples at edges */
 
     struct description *description;
     struct sampler sampler;

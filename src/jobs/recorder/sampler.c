@@ -8,6 +8,7 @@
 #include "render/units.h"
 
 #define END_TRIES 3
+#define EDGE_METRICS (ENERGY_METRICS | METRIC_BIT(METRIC_MEMORY_USED))
 /* For a sensor whose own pace is not known. */
 #define USUAL_EDGE_GAP_NS (50 * MILLISECOND)
 
@@ -257,7 +258,7 @@ void sampler_read_edge(struct sampler *sampler, int64_t now_ns)
         struct device_plan *plan = &sampler->plans[i];
         bool is_due = plan->is_the_jobs && now_ns >= plan->next_edge_ns;
 
-        sampler->sample->wanted[i] = is_due ? ENERGY_METRICS & plan->has_worked : 0;
+        sampler->sample->wanted[i] = is_due ? EDGE_METRICS & plan->has_worked : 0;
         if (is_due)
             plan->next_edge_ns = now_ns + edge_gap_ns(sampler->description->inventory.devices[i]);
     }

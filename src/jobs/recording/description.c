@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,7 @@ static const struct member ending_members[] = {
     {"duration_ns", NUMBER, offsetof(struct ending, duration_ns)},
     {"exit_status", NUMBER, offsetof(struct ending, exit_status)},
     {"signal", NUMBER, offsetof(struct ending, signal)},
+    {"interruption", NUMBER, offsetof(struct ending, interruption)},
     {"user_ns", NUMBER, offsetof(struct ending, user_ns)},
     {"system_ns", NUMBER, offsetof(struct ending, system_ns)},
     {"peak_resident_bytes", NUMBER, offsetof(struct ending, peak_resident_bytes)},
@@ -399,9 +401,17 @@ static void add_capped(int64_t *total, int64_t more)
     *total = MIN(*total + more, LARGEST_NUMBER);
 }
 
+/* As a launcher ends the other ranks once one has failed. */
+static bool was_put_down(const struct ending *ending)
+{
+    return ending->signal == SIGTERM || ending->signal == SIGKILL;
+}
+
 void ending_add(struct ending *total, const struct ending *ending)
 {
-    if (total->exit_status == 0) {
+    total->interruption = MAX(total->interruption, ending->interruption);
+    if (total->exit_status == 0 ||
+        (was_put_down(total) && ending->exit_status != 0 && !was_put_down(ending))) {
         total->exit_status = ending->exit_status;
         total->signal = ending->signal;
     }

@@ -103,6 +103,7 @@ struct ending {
     int64_t duration_ns;
     int64_t exit_status; /* 128 + the signal, if one ended it */
     int64_t signal;
+    int64_t interruption; /* a signal that asked for an end, however the job took it */
     int64_t user_ns;
     int64_t system_ns;
     int64_t peak_resident_bytes; /* of its largest process */
@@ -117,7 +118,7 @@ void ending_encode(const struct ending *ending, const struct strings *warnings,
 /* Adds to `warnings`. */
 void ending_decode(const struct frame *frame, struct ending *ending, struct strings *warnings);
 
-/* Sums the usage, and keeps the first failure. */
+/* Sums the usage, and keeps the failure that is likeliest to be the cause. */
 void ending_add(struct ending *total, const struct ending *ending);
 
 #endif

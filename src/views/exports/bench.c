@@ -44,11 +44,13 @@ int export_bench(const struct strings *recordings, struct summary *summary,
 
     if (result < 0)
         return result;
-    if (summary->figures.spread[MEASURE_TIME].count == 0)
-        return fail(ENODATA, "the run failed or is incomplete, so it would pass for a saving");
+    if (!summary_is_sound(summary))
+        return fail(
+            ENODATA,
+            "the run failed, was interrupted or is incomplete, so it would pass for a saving");
     json_begin_array(&json, NULL);
     put_series(summary, NULL, &summary->figures, &json);
-    for (size_t i = 0; i < summary->region_count; i++)
+    for (size_t i = 0; !summary->lacks_marks && i < summary->region_count; i++)
         put_series(summary, summary->regions[i].name, &summary->regions[i].figures, &json);
     json_end_array(&json);
     return 0;
