@@ -94,27 +94,27 @@ static void free_file(struct indexed_file *file)
 }
 
 /* A host belongs to the first run that it is found in. */
-static bool is_of_another_run(struct interner *hosts, struct strings *keys,
+static bool is_of_another_run(struct interner *hosts, const char **keys,
                               const struct description *run)
 {
     size_t host = intern_host(hosts, run);
 
-    if (host == keys->count)
-        *PUSH(keys->items, keys->count) = must(strdup(or_empty(run->run_key)));
-    return strcmp(keys->items[host], or_empty(run->run_key)) != 0;
+    if (!keys[host])
+        keys[host] = or_empty(run->run_key);
+    return strcmp(keys[host], or_empty(run->run_key)) != 0;
 }
 
 /* A copy of a file, or another run's file for the same host, would count that host twice. */
 static void drop_repeats(struct run_index *index, struct findings *findings)
 {
     struct interner hosts = {0};
-    struct strings keys = {0};
+    const char **keys = NEW_ARRAY(const char *, index->count); /* of files that are kept */
     size_t kept = 0;
 
     for (size_t i = 0; i < index->count; i++) {
         struct indexed_file *file = &index->files[i];
 
-        if (!is_of_another_run(&hosts, &keys, &file->run) &&
+        if (!is_of_another_run(&hosts, keys, &file->run) &&
             (kept == 0 || order_of_parts(&index->files[kept - 1].run, &file->run) != 0)) {
             index->files[kept++] = *file;
             continue;
@@ -126,7 +126,7 @@ static void drop_repeats(struct run_index *index, struct findings *findings)
     }
     index->count = kept;
     interner_free(&hosts);
-    strings_free(&keys);
+    free(keys);
 }
 
 int run_index_build(struct run_index *index, const struct strings *paths, struct findings *findings)
