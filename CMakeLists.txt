@@ -66,7 +66,7 @@ set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 
 # The command carries its own copy of the core: it starts faster, and works wherever it is copied.
 list_sources(internal_sources render jobs kernels diagnosis views)
-file(GLOB catalog_files CONFIGURE_DEPENDS catalog/*.gw)
+file(GLOB catalog_files CONFIGURE_DEPENDS catalog/*/*.gw)
 set(embedded_catalog ${PROJECT_BINARY_DIR}/generated/catalog.c)
 add_custom_command(OUTPUT ${embedded_catalog} DEPENDS ${catalog_files}
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/catalog -DOUTPUT=${embedded_catalog}

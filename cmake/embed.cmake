@@ -1,10 +1,10 @@
 # Writes OUTPUT, a C file that holds the catalogue files in FOLDER as `builtin_catalogs`.
-file(GLOB files ${FOLDER}/*.gw)
+file(GLOB files ${FOLDER}/*/*.gw)
 set(arrays "")
 set(entries "")
 set(index 0)
 foreach(file ${files})
-  get_filename_component(name ${file} NAME)
+  file(RELATIVE_PATH name ${FOLDER} ${file})
   file(READ ${file} bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
   string(APPEND arrays "static const unsigned char text${index}[] = {${bytes}0};\n")

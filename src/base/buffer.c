@@ -135,6 +135,12 @@ int strings_add(struct strings *list, const char *format, ...)
     return 0;
 }
 
+void strings_add_all(struct strings *list, const char *const *texts, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        strings_add(list, "%s", texts[i]);
+}
+
 bool strings_contain(const struct strings *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++) {

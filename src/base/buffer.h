@@ -40,6 +40,7 @@ struct strings {
 };
 
 int strings_add(struct strings *list, const char *format, ...) PRINTF_LIKE(2);
+void strings_add_all(struct strings *list, const char *const *texts, size_t count);
 bool strings_contain(const struct strings *list, const char *text);
 /* These leave out what the list holds already. */
 void strings_add_once(struct strings *list, const char *format, ...) PRINTF_LIKE(2);

@@ -28,6 +28,38 @@ int write_fully(int fd, const void *bytes, size_t length)
     return 0;
 }
 
+int replace_file_with(const char *path, file_producer *produce, void *context)
+{
+    struct buffer draft = {0};
+
+    buffer_printf(&draft, "%.*s.%s.%d", (int)(file_name(path) - path), path, file_name(path),
+                  getpid());
+
+    FILE *file = fopen(buffer_text(&draft), "wxe");
+    int result = file ? 0 : -errno;
+
+    if (file) {
+        produce(context, file);
+        result = ferror(file) ? -(errno ? errno : EIO) : 0;
+        if (fclose(file) != 0 || (result == 0 && rename(draft.data, path) < 0))
+            result = -errno;
+        if (result < 0)
+            unlink(draft.data);
+    }
+    buffer_free(&draft);
+    return result;
+}
+
+static void produce_text(void *text, FILE *file)
+{
+    fwrite(buffer_text(text), 1, ((const struct buffer *)text)->length, file);
+}
+
+int replace_file(const char *path, const struct buffer *text)
+{
+    return text->failed ? -ENOMEM : replace_file_with(path, produce_text, (void *)text);
+}
+
 int make_folders(const char *path)
 {
     if (mkdir(path, 0777) == 0 || errno == EEXIST)

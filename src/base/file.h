@@ -4,11 +4,19 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "base/buffer.h"
 
 /* Writes every byte, through interruptions and short writes. */
 int write_fully(int fd, const void *bytes, size_t length);
+
+typedef void file_producer(void *context, FILE *file);
+
+/* The file appears whole or not at all. */
+int replace_file_with(const char *path, file_producer *produce, void *context);
+int replace_file(const char *path, const struct buffer *text);
+
 /* Creates a folder and its missing parents. */
 int make_folders(const char *path);
 /* Adds the full paths of what ends in `suffix` and is not hidden, in order. "" is the current one.

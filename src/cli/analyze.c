@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/must.h"
+#include "cli/filter_options.h"
 #include "cli/messages.h"
 #include "cli/output.h"
 #include "views/analysis/views.h"
@@ -14,6 +15,11 @@
 #define FIRST_SCREEN_KERNELS 5
 #define USUAL_TOP 10
 #define MOST_DECIMALS 17
+/* What is compared by default between AMD and NVIDIA. */
+#define PORTABLE_METRICS                                                                          \
+    "0.1,valu.flop_rate,mfma.f16_rate,mfma.bf16_rate,mfma.busy,valu.busy,occupancy.achieved,"     \
+    "launch.grid_size,launch.workgroup_size,lds.conflicts_per_access,l1.hit_rate,l2.hit_rate,l2." \
+    "bandwidth,dram.bandwidth,dram.load"
 
 static int64_t next_report_ns;
 static bool has_reported;
@@ -30,20 +36,6 @@ static void report_progress(uint64_t bytes)
 static bool is_for_people(const struct call *call)
 {
     return call->format == FORMAT_TEXT || call->format == FORMAT_MARKDOWN;
-}
-
-static int fill_filter(const struct call *call, struct dispatch_filter *filter)
-{
-    struct strings kernels = call_list(call, OPTION_KERNEL);
-
-    for (size_t i = 0; i < kernels.count; i++)
-        filter_add_kernel(filter, kernels.items[i]);
-    strings_free(&kernels);
-    if (ranges_parse(&filter->ids, "--dispatch", call_text(call, OPTION_DISPATCH)) < 0 ||
-        ranges_parse(&filter->ordinals, "--ordinal", call_text(call, OPTION_ORDINAL)) < 0 ||
-        ranges_parse(&filter->gpus, "--gpu-id", call_text(call, OPTION_GPU_ID)) < 0)
-        return -EINVAL;
-    return ranges_parse(&filter->ranks, "--kernel-rank", call_text(call, OPTION_KERNEL_RANK));
 }
 
 static int fill_request(const struct call *call, struct request *request)
@@ -75,7 +67,7 @@ static int fill_request(const struct call *call, struct request *request)
     if (call_has(call, OPTION_EXPLAIN) && !is_for_people(call))
         return fail(EINVAL,
                     "--explain writes text or markdown; --list-metrics --json has the formulas");
-    return fill_filter(call, &request->filter);
+    return call_filter(call, OPTION_GPU_ID, &request->filter);
 }
 
 static struct look look_for(const struct call *call, const struct request *request)
@@ -150,14 +142,20 @@ static void print_warnings(const struct analysis *analyses, size_t count)
     output_close(&output);
 }
 
-static int analyse(const struct call *call, const struct request *request,
-                   struct analysis *analyses, size_t count)
+static int analyse(const struct call *call, struct request *request, struct analysis *analyses,
+                   size_t count)
 {
     int result = 0;
 
     next_report_ns = monotonic_ns() + SECOND;
-    for (size_t i = 0; result == 0 && i < count; i++) {
+    for (size_t i = 0; result == 0 && i < count; i++)
         result = analysis_open(&analyses[i], call->operands[i], request);
+    if (request->only_limits && are_of_both_vendors(analyses, count)) {
+        request->metrics = PORTABLE_METRICS;
+        request->only_limits = false;
+    }
+    for (size_t i = 0; result == 0 && i < count; i++) {
+        result = analysis_plan(&analyses[i]);
         if (result == 0 && call->operands[i] && !call_number(call, OPTION_LIST_METRICS))
             result = analysis_run(&analyses[i]);
     }

@@ -25,6 +25,8 @@ const struct command commands[COMMAND_COUNT] = {
                          "Say how time, energy and power changed from one run to another"},
     [COMMAND_MARK] = {"mark", command_mark, "begin|end NAME", 2, 1 << FORMAT_TEXT,
                       "Begin or end a region, from a script under `gpuwatt run`"},
+    [COMMAND_PROFILE] = {"profile", command_profile, "-- COMMAND...", -1, TEXT_JSON,
+                         "Collect the counters of an application's kernels"},
     [COMMAND_ANALYZE] = {"analyze", command_analyze, "PATH...", MOST_COMPARED,
                          TEXT_JSON_CSV | 1 << FORMAT_MARKDOWN,
                          "Say what limits each kernel of a profile, or compare several"},

@@ -11,6 +11,7 @@ enum command_id {
     COMMAND_REPORT,
     COMMAND_COMPARE,
     COMMAND_MARK,
+    COMMAND_PROFILE,
     COMMAND_ANALYZE,
     COMMAND_PICK,
     COMMAND_GPUSTAT,
@@ -54,6 +55,7 @@ int command_run(const struct call *call);
 int command_report(const struct call *call);
 int command_compare(const struct call *call);
 int command_mark(const struct call *call);
+int command_profile(const struct call *call);
 int command_analyze(const struct call *call);
 int command_pick(const struct call *call);
 int command_gpustat(const struct call *call);

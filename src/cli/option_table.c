@@ -9,12 +9,14 @@
 #define COMPARE (1u << COMMAND_COMPARE)
 #define MARK (1u << COMMAND_MARK)
 #define ANALYZE (1u << COMMAND_ANALYZE)
+#define PROFILE (1u << COMMAND_PROFILE)
 #define PICK (1u << COMMAND_PICK)
 #define GPUSTAT (1u << COMMAND_GPUSTAT)
 #define DOCTOR (1u << COMMAND_DOCTOR)
 #define CONFIG (1u << COMMAND_CONFIG)
 #define EVERY ((1u << COMMAND_COUNT) - 1)
-#define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~ANALYZE)
+#define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~KERNELS)
+#define KERNELS (PROFILE | ANALYZE)
 #define BILLING (RUN | REPORT | CONFIG)
 #define ENERGY (MEASURING & ~PICK & ~GPUSTAT)
 
@@ -30,7 +32,7 @@ const struct option options[OPTION_TOTAL] = {
         "Output format"},
     [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~MARK, 0,
         "Short for --format json"},
-    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, EVERY & ~RUN & ~MARK, 0,
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, EVERY & ~RUN & ~MARK & ~PROFILE, 0,
         "Write to FILE instead of standard output"},
     [OPTION_GPU] = {"gpu", 0, VALUE_TEXT, "LIST", NULL, MEASURING, MACHINE,
         "Only these GPUs: numbers, UUIDs or PCI addresses"},
@@ -84,15 +86,15 @@ const struct option options[OPTION_TOTAL] = {
 
     [OPTION_ALL] = {"all", 'a', VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
         "Print every panel"},
-    [OPTION_METRICS] = {"metrics", 'm', VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+    [OPTION_METRICS] = {"metrics", 'm', VALUE_TEXT, "LIST", NULL, KERNELS, JOINS,
         "Only these panels, tables or metrics: 2,17.3,l2.hit_rate,lds.*"},
-    [OPTION_KERNEL] = {"kernel", 'k', VALUE_TEXT, "REGEX", NULL, ANALYZE, REPEATS,
+    [OPTION_KERNEL] = {"kernel", 'k', VALUE_TEXT, "REGEX", NULL, KERNELS, REPEATS,
         "Only kernels whose name matches"},
     [OPTION_KERNEL_RANK] = {"kernel-rank", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
         "Only these kernels, by total time from 0"},
-    [OPTION_DISPATCH] = {"dispatch", 'd', VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+    [OPTION_DISPATCH] = {"dispatch", 'd', VALUE_TEXT, "LIST", NULL, KERNELS, JOINS,
         "Only these dispatch ids: 2,7,10-20"},
-    [OPTION_ORDINAL] = {"ordinal", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
+    [OPTION_ORDINAL] = {"ordinal", 0, VALUE_TEXT, "LIST", NULL, KERNELS, JOINS,
         "Only these launches of each kernel, from 1; 2- skips the first"},
     [OPTION_GPU_ID] = {"gpu-id", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
         "Only these GPUs, by the ids in the workload"},
@@ -105,7 +107,7 @@ const struct option options[OPTION_TOTAL] = {
         "Print a row for each"},
     [OPTION_SET] = {"set", 0, VALUE_TEXT, "KEY=VALUE", NULL, ANALYZE, REPEATS,
         "Correct a figure of sysinfo.csv"},
-    [OPTION_CATALOG] = {"catalog", 0, VALUE_TEXT, "FILE", NULL, ANALYZE, REPEATS,
+    [OPTION_CATALOG] = {"catalog", 0, VALUE_TEXT, "FILE", NULL, KERNELS, REPEATS,
         "Add or replace metrics"},
     [OPTION_LIST_METRICS] = {"list-metrics", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
         "List the metrics; needs no workload"},
@@ -121,6 +123,32 @@ const struct option options[OPTION_TOTAL] = {
         "Decimals in text"},
     [OPTION_FULL_NAMES] = {"full-names", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
         "Do not shorten kernels' names"},
+
+    [OPTION_PROFILE_FOLDER] = {"output", 'o', VALUE_TEXT, "DIR", NULL, PROFILE, 0,
+        "Write the profile to DIR (default: workloads/NAME)"},
+    [OPTION_WORKLOAD_NAME] = {"name", 0, VALUE_TEXT, "NAME", NULL, PROFILE, 0,
+        "Name the profile (default: after its program or script)"},
+    [OPTION_ROOFLINE_ONLY] = {"roofline-only", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
+        "Only what the roofline needs"},
+    [OPTION_BLOCKS] = {"blocks", 'b', VALUE_TEXT, "LIST", NULL, PROFILE, JOINS,
+        "Only metrics that read these blocks of an AMD GPU: SQ,TCP,TCC"},
+    [OPTION_DEVICE] = {"device", 0, VALUE_TEXT, "LIST", NULL, PROFILE, JOINS,
+        "Only these GPUs, from 0 in ROCm's or CUDA's order"},
+    [OPTION_COLLECTOR] = {"collector", 0, VALUE_CHOICE,
+        "rocprofv3,rocprofv2,rocprof,rocscope,rocscope-top10,rocscope-summary,ncu", NULL, PROFILE, 0,
+        "Use this one"},
+    [OPTION_PLAN] = {"plan", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
+        "Show the passes, and run nothing"},
+    [OPTION_ARCH] = {"arch", 0, VALUE_TEXT, "CHIP", NULL, PROFILE, 0,
+        "The chip, such as gfx90a or sm_90; with --plan it need not be here"},
+    [OPTION_RESUME] = {"resume", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
+        "Run only the passes that DIR lacks"},
+    [OPTION_FORCE] = {"force", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
+        "Replace a profile in DIR; other files stay"},
+    [OPTION_PASSES] = {"passes", 0, VALUE_COUNT, "N", NULL, PROFILE, 0,
+        "Stop after N passes, to --resume in another launch"},
+    [OPTION_NO_CEILINGS] = {"no-ceilings", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
+        "Do not run ROCm's roofline program"},
 
     [OPTION_PICK_COUNT] = {"count", 'n', VALUE_COUNT, "N", "1", PICK, 0,
         "How many GPUs to pick"},
@@ -179,11 +207,11 @@ const struct option options[OPTION_TOTAL] = {
         "Add the load and clock of each CPU core"},
     [OPTION_CPU_WATTS] = {"cpu-watts", 0, VALUE_TEXT, "IDLE:FULL", NULL, ENERGY, MACHINE,
         "Without a CPU sensor, estimate its energy from load"},
-    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~ANALYZE & ~MARK, MACHINE,
+    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~KERNELS & ~MARK, MACHINE,
         "Use an invented machine instead of this one"},
-    [OPTION_SYSROOT] = {"sysroot", 0, VALUE_TEXT, "DIR", NULL, MEASURING, MACHINE | IS_PATH,
-        "Read /sys and /proc under DIR"},
-    [OPTION_NVML_LIBRARY] = {"nvml-library", 0, VALUE_TEXT, "FILE", NULL, MEASURING,
+    [OPTION_SYSROOT] = {"sysroot", 0, VALUE_TEXT, "DIR", NULL, MEASURING | PROFILE,
+        MACHINE | IS_PATH, "Read /sys and /proc under DIR"},
+    [OPTION_NVML_LIBRARY] = {"nvml-library", 0, VALUE_TEXT, "FILE", NULL, MEASURING | PROFILE,
         MACHINE | IS_PATH, "Use this libnvidia-ml.so.1"},
     [OPTION_AMDSMI_LIBRARY] = {"amdsmi-library", 0, VALUE_TEXT, "FILE", NULL, MEASURING,
         MACHINE | IS_PATH, "Use this libamd_smi.so"},

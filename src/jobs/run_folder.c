@@ -11,21 +11,9 @@
 #include "base/file.h"
 #include "base/parse.h"
 #include "jobs/cluster/roll_call.h"
+#include "jobs/job_name.h"
 
-#define LONGEST_NAME_PART 64
 #define MOST_TRIES 100000
-
-/* The recording keeps the true text; file names get a tame copy. */
-static void put_name_part(struct buffer *path, const char *text)
-{
-    for (size_t i = 0; text[i] && i < LONGEST_NAME_PART; i++) {
-        char lower = (char)(text[i] | 0x20);
-        bool is_tame =
-            (lower >= 'a' && lower <= 'z') || is_digit(text[i]) || (i > 0 && strchr("-.", text[i]));
-
-        buffer_append(path, is_tame ? text + i : "_", 1);
-    }
-}
 
 bool is_own_folder(const char *path)
 {
@@ -71,9 +59,9 @@ int run_folder_create(struct run_folder *folder, const char *results, const char
     run_folder_close(folder);
     buffer_put(&folder->run_id, run_id);
     buffer_printf(&folder->path, "%s%s", results, ends_with(results, "/") ? "" : "/");
-    put_name_part(&folder->path, name);
+    put_tame_name(&folder->path, name);
     buffer_put_char(&folder->path, '-');
-    put_name_part(&folder->path, run_id);
+    put_tame_name(&folder->path, run_id);
 
     int result = make_folders(results);
 
@@ -109,7 +97,7 @@ int run_folder_add_file(const struct run_folder *folder, const struct descriptio
     int fd = -1;
 
     buffer_printf(path, "%s/", buffer_text(&folder->path));
-    put_name_part(path, description->hostname);
+    put_tame_name(path, description->hostname);
     if (description->ranks > 0)
         buffer_printf(path, ".rank%" PRId64, description->rank);
     if (description->phase || description->round > 0)

@@ -43,7 +43,12 @@ int analysis_open(struct analysis *analysis, const char *path, const struct requ
     program_init(&analysis->program, &analysis->catalog, &analysis->workload);
     analysis->terms = NEW_ARRAY(struct compiled, analysis->catalog.term_count);
     analysis->scores = NEW_ARRAY(struct compiled, analysis->catalog.limit_count);
-    return plan_results(analysis);
+    return 0;
+}
+
+bool analysis_is_of_nvidia(const struct analysis *analysis)
+{
+    return is_nvidia_chip(sysinfo_text(&analysis->workload.sysinfo, "gpu_arch"));
 }
 
 int analysis_run(struct analysis *analysis)

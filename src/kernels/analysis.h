@@ -46,6 +46,7 @@ struct result {
     const struct term *term;
     int row; /* the last part of its id */
     struct compiled value;
+    struct compiled peak;
     double statistics[STAT_COUNT]; /* NaN where there is none */
     const char *note;              /* why there is no value, or a caution; may be NULL */
 };
@@ -86,6 +87,8 @@ struct analysis {
 /* Start from a zeroed analysis, and free it in any case. -EINVAL means that the request is wrong.
  */
 int analysis_open(struct analysis *analysis, const char *path, const struct request *request);
+/* Until this, what the request wants of it may still change. */
+int analysis_plan(struct analysis *analysis);
 int analysis_run(struct analysis *analysis);
 void analysis_free(struct analysis *analysis);
 
@@ -94,13 +97,14 @@ double analysis_value(struct analysis *analysis, const struct group *group, stru
 /* A term as it is shown: a count is normalised. Only before analysis_run() can a new one be asked
  * for. */
 struct compiled analysis_term(struct analysis *analysis, const struct term *term);
+bool analysis_is_of_nvidia(const struct analysis *analysis);
 /* "requests/wave" */
 void put_unit(const struct analysis *analysis, const struct term *term, struct buffer *out);
 /* Whether --metrics includes a table of panels 0 and 1. */
 bool analysis_wants(const struct analysis *analysis, const char *table_id);
 
-/* The steps of analysis_open() and analysis_run(), each in a file of its own. */
-int plan_results(struct analysis *analysis);
+/* The steps of analysis_run(), each in a file of its own. */
+
 int gather_results(struct analysis *analysis);
 void check_results(struct analysis *analysis);
 

@@ -35,6 +35,27 @@ bool ranges_hold(const struct ranges *ranges, int64_t number)
     return ranges->count == 0;
 }
 
+struct range ranges_hull(const struct ranges *ranges)
+{
+    struct range hull = {INT64_MAX, 0};
+
+    for (size_t i = 0; i < ranges->count; i++)
+        hull = (struct range){MIN(hull.first, ranges->items[i].first),
+                              MAX(hull.last, ranges->items[i].last)};
+    return hull;
+}
+
+void put_each_number(const struct ranges *ranges, int highest, const char *separator,
+                     struct buffer *out)
+{
+    size_t start = out->length;
+
+    for (int number = 0; ranges->count > 0 && number <= highest; number++) {
+        if (ranges_hold(ranges, number))
+            buffer_printf(out, "%s%d", out->length > start ? separator : "", number);
+    }
+}
+
 /* A name pasted whole, with its brackets and stars, is rarely a regex that fits it, or one at all.
  */
 void filter_add_kernel(struct dispatch_filter *filter, const char *text)
@@ -69,6 +90,22 @@ bool filter_fits_kernel(const struct dispatch_filter *filter, const char *name)
 
     buffer_free(&readable);
     return does_fit;
+}
+
+void put_kernel_pattern(const struct dispatch_filter *filter, struct buffer *out)
+{
+    static const char special[] = "\\^$.|?*+()[]{}";
+
+    for (size_t i = 0; i < filter->pattern_count; i++) {
+        const char *text = filter->texts.items[i];
+
+        if (i > 0)
+            buffer_put_char(out, '|');
+        if (filter->patterns[i].is_valid && strpbrk(text, special))
+            buffer_printf(out, "%s|", text);
+        for (; *text; text++)
+            buffer_printf(out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
+    }
 }
 
 void filter_free(struct dispatch_filter *filter)

@@ -18,6 +18,13 @@ struct ranges {
 
 int ranges_parse(struct ranges *ranges, const char *flag, const char *text);
 bool ranges_hold(const struct ranges *ranges, int64_t number);
+/* From the lowest to the highest of at least one range. */
+struct range ranges_hull(const struct ranges *ranges);
+/* Spells out the numbers that its ranges hold, up to `highest`. */
+void put_each_number(const struct ranges *ranges, int highest, const char *separator,
+                     struct buffer *out);
+
+#define MOST_DEVICES 255
 
 /* Zeroed, it passes everything. */
 struct dispatch_filter {
@@ -36,6 +43,8 @@ struct dispatch_filter {
 /* A kernel fits if its name, as recorded or demangled, holds the text or matches it as a regex. */
 void filter_add_kernel(struct dispatch_filter *filter, const char *text);
 bool filter_fits_kernel(const struct dispatch_filter *filter, const char *name);
+/* One regex that fits the same kernels, for a collector. Nothing if all do. */
+void put_kernel_pattern(const struct dispatch_filter *filter, struct buffer *out);
 void filter_free(struct dispatch_filter *filter);
 
 #endif

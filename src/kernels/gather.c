@@ -211,6 +211,7 @@ static void settle_results(struct gatherer *gatherer)
     }
     for (struct result *result = analysis->results;
          result < ARRAY_END(analysis->results, analysis->result_count); result++) {
+        result->statistics[STAT_PEAK] = analysis_value(analysis, &everything, result->peak);
         if (result->value.step < 0)
             continue;
         take_statistics(result, gatherer->evaluator.tallies[result->value.step]);

@@ -115,6 +115,8 @@ static void add_result(struct analysis *analysis, const struct table *table,
 
     struct compiled peak = program_formula(&analysis->program, term->peak, NO_CHANNEL);
 
+    result->peak = peak;
+
     if (peak.step >= 0 && analysis->program.steps[peak.step].operation == OP_NUMBER)
         result->statistics[STAT_PEAK] = analysis->program.steps[peak.step].number;
 }
@@ -184,7 +186,7 @@ static void plan_limits(struct analysis *analysis)
     }
 }
 
-int plan_results(struct analysis *analysis)
+int analysis_plan(struct analysis *analysis)
 {
     static const char *const checked[] = {"gpu.clock", "per_wave"};
     const struct request *request = analysis->request;

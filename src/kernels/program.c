@@ -106,8 +106,8 @@ static struct compiled percentage(struct program *program, struct compiled part,
 /* PASS.COUNTER is that pass's own reading if it has one, and otherwise the usual one. */
 static struct compiled counter(struct program *program, const char *name)
 {
-    const char *dot = strchr(name, '.');
-    bool is_integral = ends_with(name, ".ACCUM");
+    const char *dot = strstr(name, "__") ? NULL : strchr(name, '.');
+    bool is_integral = dot && ends_with(name, ".ACCUM");
     int index = workload_counter(program->workload, name);
 
     if (index == NOT_FOUND && is_integral)
@@ -125,12 +125,22 @@ static struct compiled counter(struct program *program, const char *name)
     return (struct compiled){program->input_steps[program->places[index]]};
 }
 
+static struct compiled weighted(struct program *program, const char *name)
+{
+    struct compiled product = counter(program, name);
+
+    return product.step < 0 ? product
+                            : program_divide(program, product, counter(program, WEIGHT_COUNTER));
+}
+
 static struct compiled named(struct program *program, const char *name, int channel)
 {
     const struct term *term = catalog_term(program->catalog, name);
 
     if (term)
         return program_term(program, term, channel);
+    if (is_weighted_counter(name))
+        return weighted(program, name);
     if (!is_sysinfo_figure(name) && !starts_with(name, MEASURED_PREFIX))
         return counter(program, name);
 

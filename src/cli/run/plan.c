@@ -14,27 +14,10 @@
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/rate_options.h"
+#include "jobs/job_name.h"
 
 #define LONGEST_RECORDED_COMMAND (64 << 10)
 #define MOST_ROUNDS 10000
-
-/* `python -u train.py` is called "train". */
-static void put_default_name(char *const *command, struct buffer *name)
-{
-    static const char *const script_suffixes[] = {".py", ".sh", ".jl", ".R"};
-
-    for (char *const *argument = command; *argument; argument++) {
-        const char *base = file_name(*argument);
-
-        for (size_t i = 0; i < ARRAY_LENGTH(script_suffixes) && !strpbrk(*argument, " =;"); i++) {
-            if (ends_with(base, script_suffixes[i]) && base[0] != '.') {
-                buffer_append(name, base, strlen(base) - strlen(script_suffixes[i]));
-                return;
-            }
-        }
-    }
-    buffer_put(name, *file_name(command[0]) ? file_name(command[0]) : command[0]);
-}
 
 /* The outer run decides what is repeated. */
 static int plan_stages(struct plan *plan)

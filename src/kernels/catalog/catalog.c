@@ -31,7 +31,19 @@ const struct term *catalog_term(const struct catalog *catalog, const char *name)
 
 bool is_counter_name(const char *name)
 {
-    return *name >= 'A' && *name <= 'Z';
+    return (*name >= 'A' && *name <= 'Z') || strstr(name, "__");
+}
+
+bool lists_counter(const struct strings *list, const char *counter)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const char *rest = counter;
+
+        if (scan_prefix(&rest, list->items[i]) &&
+            (ends_with(list->items[i], "_") || !*rest || *rest == '.'))
+            return true;
+    }
+    return false;
 }
 
 bool has_channels(const struct table *table)
@@ -182,8 +194,12 @@ int catalog_load(struct catalog *catalog, const char *chip, const struct strings
     size_t count = 0;
     int result = strings_add(&lineage, "%s", chip);
 
-    for (const struct catalog_text *builtin = builtin_catalogs; builtin->name; builtin++)
-        *PUSH(texts, count) = *builtin;
+    if (is_nvidia_chip(chip))
+        strings_add_once(&lineage, NVIDIA_CHIP);
+    for (const struct catalog_text *builtin = builtin_catalogs; builtin->name; builtin++) {
+        if (starts_with(builtin->name, is_nvidia_chip(chip) ? "catalog/nvidia/" : "catalog/amd/"))
+            *PUSH(texts, count) = *builtin;
+    }
 
     size_t builtin_count = count;
 
@@ -193,7 +209,7 @@ int catalog_load(struct catalog *catalog, const char *chip, const struct strings
         i = extend_lineage(catalog, texts[i], &lineage) ? 0 : i + 1;
     for (size_t i = 0; result == 0 && i < count; i++)
         result = apply_statements(catalog, texts[i], &lineage, i >= builtin_count);
-    catalog->knows_chip = strings_contain(&catalog->chips, chip);
+    catalog->knows_chip = is_nvidia_chip(chip) || strings_contain(&catalog->chips, chip);
     for (size_t i = 1; result == 0 && i < lineage.count; i++) {
         if (!strings_contain(&catalog->chips, lineage.items[i]))
             result = fail(EINVAL, "a catalogue says that %s is like %s, which none defines", chip,
@@ -218,5 +234,7 @@ void catalog_free(struct catalog *catalog)
     free(catalog->limits);
     interner_free(&catalog->term_names);
     strings_free(&catalog->chips);
+    strings_free(&catalog->lacked);
+    strings_free(&catalog->spared);
     *catalog = (struct catalog){0};
 }

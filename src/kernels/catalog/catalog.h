@@ -110,6 +110,9 @@ struct catalog {
     size_t limit_count;
     struct strings chips; /* all that are known */
     bool knows_chip;
+    struct strings lacked; /* counters, or the starts of their names if they end with _ */
+    struct strings
+        spared; /* likewise: those that are collected only for metrics asked for by name */
 
     void **allocations;
     size_t allocation_count;
@@ -129,8 +132,11 @@ void catalog_free(struct catalog *catalog);
 
 /* NULL if there is none. */
 const struct term *catalog_term(const struct catalog *catalog, const char *name);
-/* Whether a name that is no term is meant for a counter: it starts with a capital. */
+/* Whether a name that is no term is meant for a counter: it starts with a capital, or has NVIDIA's
+ * __. */
 bool is_counter_name(const char *name);
+/* `list` is one of the catalogue's lists of counters. */
+bool lists_counter(const struct strings *list, const char *counter);
 /* Whether its rows are L2 channels. */
 bool has_channels(const struct table *table);
 

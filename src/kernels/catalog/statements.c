@@ -21,7 +21,8 @@ static const char *const style_names[] = {"ranges",  "peaks",     "values",
 /* A list of names ends where the next statement or clause starts. */
 static bool is_list_item(const struct lexer *lexer)
 {
-    static const char *const keywords[] = {"let", "count", "table", "limit", "chip", "try", "like"};
+    static const char *const keywords[] = {"let", "count", "table", "limit", "chip",
+                                           "try", "like",  "lacks", "spares"};
 
     for (size_t i = 0; i < ARRAY_LENGTH(keywords); i++) {
         if (lexer_is(lexer, keywords[i]))
@@ -156,6 +157,14 @@ static void parse_limit(struct parser *parser)
                                    : PUSH(catalog->limits, catalog->limit_count)) = limit;
 }
 
+static void parse_counters(struct parser *parser, struct strings *list)
+{
+    struct entries counters = parse_entries(&parser->lexer);
+
+    for (size_t i = 0; parser->applies && i < counters.count; i++)
+        strings_add(list, "%s", counters.items[i].name);
+}
+
 /* Returns the chip that they are like, or NULL. */
 static const char *parse_chips(struct lexer *lexer, const struct strings *lineage, bool *applies)
 {
@@ -208,6 +217,10 @@ int apply_statements(struct catalog *catalog, struct catalog_text text,
             parse_table(&parser);
         else if (lexer_accept(lexer, "limit"))
             parse_limit(&parser);
+        else if (lexer_accept(lexer, "lacks"))
+            parse_counters(&parser, &catalog->lacked);
+        else if (lexer_accept(lexer, "spares"))
+            parse_counters(&parser, &catalog->spared);
         else if (lexer_accept(lexer, "chip"))
             parse_chips(lexer, lineage, &parser.applies);
         else

@@ -12,8 +12,8 @@
 #include "base/text_file.h"
 
 #define READ_SIZE (256 << 10)
-#define PADDING 16 /* lets whole words be loaded at the end of a row */
-#define MOST_TITLE_ROWS 20
+#define PADDING 16             /* lets whole words be loaded at the end of a row */
+#define MOST_TITLE_ROWS 100000 /* ncu prints its table after all that the program printed */
 #define LARGEST_UTF16_FILE (1 << 30)
 #define EXACT_DIGITS 15
 #define WORD_DIGITS 8
@@ -44,7 +44,7 @@ static int refill(struct csv_reader *reader)
 }
 
 /* The line feed that ends the row at `start`, outside quotes. NULL if it has not been read yet. */
-static char *find_row_end(char *start, const char *end, long *lines)
+static char *find_row_end(char *start, const char *end, bool heeds_quotes, long *lines)
 {
     bool is_quoted = false;
 
@@ -53,7 +53,7 @@ static char *find_row_end(char *start, const char *end, long *lines)
         for (char *quote = start; (quote = memchr(quote, '"', (size_t)(feed - quote))); quote++)
             is_quoted = !is_quoted;
         ++*lines;
-        if (!is_quoted)
+        if (!is_quoted || !heeds_quotes)
             return feed;
     }
     return NULL;
@@ -65,8 +65,8 @@ static int next_row(struct csv_reader *reader, size_t *length)
     char *feed;
     long lines;
 
-    while (!(
-        feed = find_row_end(reader->bytes + reader->begin, reader->bytes + reader->end, &lines))) {
+    while (!(feed = find_row_end(reader->bytes + reader->begin, reader->bytes + reader->end,
+                                 reader->header.count > 0, &lines))) {
         if (reader->is_at_end && reader->begin == reader->end)
             return 0;
         if (reader->is_at_end && reader->bytes[reader->end - 1] == '\n')
@@ -254,6 +254,15 @@ static bool repeats_header(struct csv_reader *reader)
     return true;
 }
 
+int csv_column(const struct csv_reader *reader, const char *title)
+{
+    for (size_t i = 0; i < reader->header.count; i++) {
+        if (strcasecmp(reader->header.items[i], title) == 0)
+            return (int)i;
+    }
+    return -1;
+}
+
 int csv_next(struct csv_reader *reader)
 {
     size_t width = reader->header.count;
@@ -262,9 +271,12 @@ int csv_next(struct csv_reader *reader)
 
     while (width > 0 && !*reader->header.items[width - 1])
         width--;
+    if (reader->least_cells > 0)
+        width = reader->least_cells;
     while ((result = next_row(reader, &length)) > 0) {
         split_row(reader, length);
-        if (are_cells_empty(reader, 0) || repeats_header(reader))
+        if (are_cells_empty(reader, 0) || repeats_header(reader) ||
+            (reader->skipped_lead && starts_with(csv_cell(reader, 0, NULL), reader->skipped_lead)))
             continue;
         if (reader->cell_count < width || !are_cells_empty(reader, reader->header.count))
             return fail(EBADMSG, "%s line %ld has %zu cells where the header has %zu: %s",

@@ -19,6 +19,10 @@ struct csv_reader {
     struct strings header;
     uint64_t bytes_read;
 
+    /* May be set after opening. */
+    size_t least_cells;       /* of a row, if not 0; otherwise it must be as wide as the header */
+    const char *skipped_lead; /* lines that start so are no rows */
+
     /* The present row: cell i is from starts[i] up to the byte before starts[i + 1]. */
     char *row;
     uint32_t *starts;
@@ -34,14 +38,16 @@ struct csv_reader {
 };
 
 /*
- * Reads up to the header: the first row, among the first few, with a cell that `is_header_cell`
- * accepts. Close the reader in any case. Failures name the file and line.
+ * Reads up to the header: the first line, among the first 100,000, with a cell that
+ * `is_header_cell` accepts. Close the reader in any case. Failures name the file and line.
  */
 int csv_open(struct csv_reader *reader, const char *path, bool (*is_header_cell)(const char *));
 /* 1 for a row as wide as the header, 0 at the end. Blank rows are passed over. */
 int csv_next(struct csv_reader *reader);
 void csv_close(struct csv_reader *reader);
 
+/* The first with this title, in any letter case, or -1. */
+int csv_column(const struct csv_reader *reader, const char *title);
 /* Without quotes or blanks around it. Valid until the next call. */
 const char *csv_cell(struct csv_reader *reader, size_t column, size_t *length);
 /* An empty cell is NaN. */

@@ -16,15 +16,14 @@ static const char *const role_names[ROLE_TOTAL][3] = {
     [ROLE_COUNTER_VALUE] = {"COUNTER_VALUE"}, [ROLE_GRID] = {"GRID_SIZE", "GRD"},
 };
 
-/* A launch's figures are counters too. The first name of each is ours. */
-static const char *const launch_names[][4] = {
-    {"GRID_SIZE", "GRD"},
-    {"WORKGROUP_SIZE", "WGR"},
-    {"LDS_PER_WORKGROUP", "LDS", "LDS_BLOCK_SIZE", "GROUP_SEGMENT_SIZE"},
-    {"SCRATCH_PER_WORKITEM", "SCR", "SCRATCH_SIZE", "PRIVATE_SEGMENT_SIZE"},
-    {"ARCH_VGPR", "VGPR", "VGPR_COUNT"},
-    {"ACCUM_VGPR", "ACCUM_VGPR_COUNT"},
-    {"SGPR", "SGPR_COUNT"},
+const char *const launch_figure_titles[LAUNCH_FIGURE_COUNT][4] = {
+    {"Grid_Size", "grd"},
+    {"Workgroup_Size", "wgr"},
+    {"LDS_Per_Workgroup", "lds", "LDS_Block_Size", "Group_Segment_Size"},
+    {"Scratch_Per_Workitem", "scr", "Scratch_Size", "Private_Segment_Size"},
+    {"Arch_VGPR", "vgpr", "VGPR_Count"},
+    {"Accum_VGPR", "Accum_VGPR_Count"},
+    {"SGPR", "SGPR_Count"},
 };
 
 static void to_capitals(const char *text, char name[COUNTER_NAME_SIZE])
@@ -44,19 +43,25 @@ static void to_capitals(const char *text, char name[COUNTER_NAME_SIZE])
 static bool is_among(const char *name, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count && names[i]; i++) {
-        if (strcmp(names[i], name) == 0)
+        if (strcasecmp(names[i], name) == 0)
             return true;
     }
     return false;
 }
 
-static const char *launch_figure(const char *name)
+/* Its number, or -1. */
+static int launch_figure(const char *name)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(launch_names); i++) {
-        if (is_among(name, launch_names[i], ARRAY_LENGTH(launch_names[i])))
-            return launch_names[i][0];
+    for (int i = 0; i < LAUNCH_FIGURE_COUNT; i++) {
+        if (is_among(name, launch_figure_titles[i], ARRAY_LENGTH(launch_figure_titles[i])))
+            return i;
     }
-    return NULL;
+    return -1;
+}
+
+bool is_launch_figure(const char *name)
+{
+    return launch_figure(name) >= 0;
 }
 
 int workload_counter(const struct workload *workload, const char *name)
@@ -91,7 +96,8 @@ int workload_add_counter(struct workload *workload, const char *text, const char
     else if (level)
         snprintf(full, sizeof(full), "%s.%s", level, is_integral ? "ACCUM" : name);
     else
-        snprintf(full, sizeof(full), "%s", launch_figure(name) ? launch_figure(name) : name);
+        to_capitals(is_launch_figure(name) ? launch_figure_titles[launch_figure(name)][0] : name,
+                    full);
     return intern(&workload->counters, full, strlen(full));
 }
 
@@ -125,7 +131,9 @@ static bool assign_role(struct layout *layout, const char *name, int column)
         if (starts_with(name, blocks[i]))
             return true;
     }
-    return launch_figure(name) != NULL;
+    if (is_launch_figure(name) && layout->figures[launch_figure(name)] < 0)
+        layout->figures[launch_figure(name)] = column;
+    return is_launch_figure(name);
 }
 
 /* Of a level counter's file, formulas need the integral and what it is divided by. */
@@ -149,6 +157,7 @@ int layout_open(struct layout *layout, struct csv_reader *reader, const char *pa
                               .counters = NEW_ARRAY(int, reader->header.count)};
     memset(layout->roles, -1, sizeof(layout->roles));
     memset(layout->sizes, -1, sizeof(layout->sizes));
+    memset(layout->figures, -1, sizeof(layout->figures));
     for (size_t i = 0; result == 0 && i < reader->header.count; i++) {
         char name[COUNTER_NAME_SIZE];
         size_t seen_count = seen.names.count;

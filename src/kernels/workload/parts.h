@@ -19,13 +19,23 @@ enum role {
     ROLE_TOTAL,
 };
 
+#define LAUNCH_FIGURE_COUNT 7
+
+/* A launch's figures are counters too. The first name of each is Omniperf's and ours. */
+extern const char *const launch_figure_titles[LAUNCH_FIGURE_COUNT][4];
+
+bool is_launch_figure(const char *name);
+/* Whether the start of the name is a counter whose integral can have a file of its own. */
+bool is_level_counter(const char *name, size_t length);
+
 /* What each column of a file is. */
 struct layout {
     int roles[ROLE_TOTAL]; /* a column, or -1 */
     int *columns;          /* those that hold counters */
     int *counters;         /* and which */
     size_t count;
-    int sizes[2][3]; /* a trace gives its grid and workgroup as X, Y and Z */
+    int figures[LAUNCH_FIGURE_COUNT]; /* a column, or -1 */
+    int sizes[2][3];                  /* a trace gives its grid and workgroup as X, Y and Z */
 };
 
 struct stored_value {

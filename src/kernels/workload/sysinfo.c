@@ -56,7 +56,7 @@ static void to_key(const char *text, char key[KEY_SIZE])
     }
 }
 
-static void set_text(struct sysinfo *info, const char *name, const char *value)
+void sysinfo_set(struct sysinfo *info, const char *name, const char *value)
 {
     char key[KEY_SIZE];
 
@@ -71,13 +71,24 @@ static void set_text(struct sysinfo *info, const char *name, const char *value)
     *slot = must(strdup(value));
 }
 
-static void set_number(struct sysinfo *info, const char *key, double value)
+void sysinfo_set_number(struct sysinfo *info, const char *key, double value)
 {
     char text[32] = "";
 
     if (!isnan(value))
         snprintf(text, sizeof(text), "%.15g", value);
-    set_text(info, key, text);
+    sysinfo_set(info, key, text);
+}
+
+void sysinfo_supply(struct sysinfo *info, const char *name, const char *value)
+{
+    if (*value && !*sysinfo_text(info, name))
+        sysinfo_set(info, name, value);
+}
+
+bool is_nvidia_chip(const char *arch)
+{
+    return starts_with(arch, NVIDIA_PREFIX) || strcmp(arch, NVIDIA_CHIP) == 0;
 }
 
 const char *sysinfo_text(const struct sysinfo *info, const char *name)
@@ -126,13 +137,13 @@ static int take_cell(struct sysinfo *info, struct csv_reader *reader, size_t col
 
     to_key(name, key);
     if (!is_sysinfo_figure(key) && !starts_with(key, MEASURED_PREFIX)) {
-        set_text(info, key, csv_cell(reader, column, NULL));
+        sysinfo_set(info, key, csv_cell(reader, column, NULL));
         return 0;
     }
 
     int result = csv_cell_number(reader, column, &value);
 
-    set_number(info, key, value);
+    sysinfo_set_number(info, key, value);
     return result;
 }
 
@@ -221,7 +232,7 @@ int sysinfo_correct(struct sysinfo *info, const char *assignment)
         }
         if (i >= FIRST_FIGURE && (!parse_decimal(equals + 1, &value) || value <= 0))
             return fail(EINVAL, "--set %s: '%s' is not a number above 0", key, equals + 1);
-        set_text(info, key, equals + 1);
+        sysinfo_set(info, key, equals + 1);
         return 0;
     }
     if (suggestion.best)
@@ -233,7 +244,7 @@ int sysinfo_correct(struct sysinfo *info, const char *assignment)
 static void supply(struct sysinfo *info, const char *key, double value)
 {
     if (isnan(sysinfo_number(info, key)) && !isnan(value))
-        set_number(info, key, value);
+        sysinfo_set_number(info, key, value);
 }
 
 void sysinfo_complete(struct sysinfo *info)
@@ -242,7 +253,9 @@ void sysinfo_complete(struct sysinfo *info)
 
     to_key(sysinfo_text(info, "gpu_arch"), arch);
     arch[strcspn(arch, ":")] = '\0'; /* gfx90a:sramecc+ */
-    set_text(info, "gpu_arch", arch);
+    sysinfo_set(info, "gpu_arch", arch);
+    if (is_nvidia_chip(arch))
+        return;
 
     bool has_xcds = starts_with(arch, "gfx94") || starts_with(arch, "gfx95");
 

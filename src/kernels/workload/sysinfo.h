@@ -9,6 +9,12 @@
 /* Ceilings from roofline.csv are kept under this prefix and their column's name. */
 #define MEASURED_PREFIX "measured."
 
+/* An NVIDIA GPU's gpu_arch is as sm_86, or else just this. All share one catalogue. */
+#define NVIDIA_CHIP "nvidia"
+#define NVIDIA_PREFIX "sm_"
+
+bool is_nvidia_chip(const char *arch);
+
 /* Zeroed, it is empty. Keys are in lower case. */
 struct sysinfo {
     struct interner keys;
@@ -19,6 +25,11 @@ int sysinfo_read(struct sysinfo *info, const char *path);
 /* rocprofv3's agent_info.csv: its first GPU. */
 int sysinfo_read_agents(struct sysinfo *info, const char *path);
 int sysinfo_read_roofline(struct sysinfo *info, const char *path);
+void sysinfo_set(struct sysinfo *info, const char *name, const char *value);
+/* The same, unless it has a value already. */
+void sysinfo_supply(struct sysinfo *info, const char *name, const char *value);
+/* NaN leaves it empty. */
+void sysinfo_set_number(struct sysinfo *info, const char *key, double value);
 /* Applies "key=value", as --set gives it. */
 int sysinfo_correct(struct sysinfo *info, const char *assignment);
 /* Works out the figures that older and newer files leave out. Call it last. */

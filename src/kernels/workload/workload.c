@@ -6,9 +6,11 @@
 #include "base/file.h"
 #include "base/must.h"
 #include "base/parse.h"
-#include "kernels/workload/parts.h"
+#include "base/text_file.h"
+#include "kernels/workload/ncu.h"
 
 #define DEEPEST_FOLDER 4
+#define LARGEST_WARNINGS (16 << 10)
 
 static const char *const levels[] = {"SQ_LEVEL_WAVES",     "SQ_IFETCH_LEVEL",
                                      "SQ_INST_LEVEL_LDS",  "SQ_INST_LEVEL_SMEM",
@@ -22,12 +24,27 @@ struct search {
     struct strings passes; /* rocprofv3's counter files */
     struct strings traces;
     struct strings agents;
+    struct strings others; /* CSV files and reports that may be ncu's */
 };
 
 static bool ends_like(const char *name, const char *suffix)
 {
     return strlen(name) >= strlen(suffix) &&
            strcasecmp(name + strlen(name) - strlen(suffix), suffix) == 0;
+}
+
+bool is_level_counter(const char *name, size_t length)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(levels); i++) {
+        if (strlen(levels[i]) == length && strncmp(levels[i], name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool is_weighted_counter(const char *name)
+{
+    return strstr(name, "__") && !ends_like(name, ".sum");
 }
 
 static const char *find_named(const struct strings *paths, const char *stem)
@@ -97,6 +114,8 @@ static void search_folder(struct search *search, const char *folder, int depth)
             note_file(search, &search->traces, path);
         else if (ends_like(path, "agent_info.csv"))
             strings_add(&search->agents, "%s", path);
+        else if (ends_like(path, ".csv") || ends_like(path, NCU_REPORT_SUFFIX))
+            strings_add(&search->others, "%s", path);
         else if (depth < DEEPEST_FOLDER && is_folder(path))
             search_folder(search, path, depth + 1);
     }
@@ -142,6 +161,27 @@ static const char *find_agents(const struct strings *files)
     return NULL;
 }
 
+static int add_ncu_file(struct workload *workload, const char *path)
+{
+    struct store *store = &PUSH(workload->parts, workload->part_count)->store;
+
+    return ends_like(path, NCU_REPORT_SUFFIX) ? ncu_load_report(store, workload, path)
+                                              : ncu_load(store, workload, path, path);
+}
+
+static void take_warnings(struct workload *workload, const struct strings *files)
+{
+    for (size_t i = 0; i < files->count; i++) {
+        struct buffer text = {0};
+
+        if (strcmp(file_name(files->items[i]), WARNINGS_FILE) == 0)
+            read_text_file(files->items[i], LARGEST_WARNINGS, &text);
+        for (const char *line = text.data; line && *line; line = next_line(line))
+            strings_add(&workload->warnings, "%.*s", (int)strcspn(line, "\r\n"), line);
+        buffer_free(&text);
+    }
+}
+
 static int add_file(struct workload *workload, const char *path)
 {
     struct part *part = PUSH(workload->parts, workload->part_count);
@@ -153,6 +193,7 @@ static int add_file(struct workload *workload, const char *path)
 
     layout_close(&layout, &reader);
     list_neighbours(path, &files);
+    take_warnings(workload, &files);
     if (is_wide)
         part->wide_path = must(strdup(path));
     else if (result == 0)
@@ -213,6 +254,52 @@ static int add_raw_files(struct workload *workload, const struct strings *paths,
     return result;
 }
 
+static bool are_neighbours(const char *a, const char *b)
+{
+    return file_name(a) - a == file_name(b) - b && strncmp(a, b, (size_t)(file_name(a) - a)) == 0;
+}
+
+/* Several in one folder are likely the same launches again, or runs that are to be compared. */
+static int add_ncu_files(struct search *search, const struct strings *paths)
+{
+    struct strings chosen = {0};
+    int result = 0;
+
+    for (size_t i = 0; i < paths->count; i++)
+        note_file(search, &chosen, paths->items[i]);
+    for (size_t i = 0; result == 0 && i < chosen.count; i++) {
+        if (i + 1 < chosen.count && are_neighbours(chosen.items[i], chosen.items[i + 1]))
+            result = fail(EINVAL, "%s and %s lie in one folder: name the one that you mean",
+                          chosen.items[i], file_name(chosen.items[i + 1]));
+        else
+            result = add_ncu_file(search->workload, chosen.items[i]);
+    }
+    strings_free(&chosen);
+    return result;
+}
+
+/* Exports are preferred, since they can be read without ncu. */
+static int add_others(struct search *search)
+{
+    struct strings exports = {0};
+    struct strings reports = {0};
+
+    for (size_t i = 0; i < search->others.count; i++) {
+        const char *path = search->others.items[i];
+
+        if (ends_like(path, NCU_REPORT_SUFFIX))
+            strings_add(&reports, "%s", path);
+        else if (is_ncu_export(path))
+            strings_add(&exports, "%s", path);
+    }
+
+    int result = add_ncu_files(search, exports.count > 0 ? &exports : &reports);
+
+    strings_free(&exports);
+    strings_free(&reports);
+    return result;
+}
+
 static int add_found(struct search *search)
 {
     struct workload *workload = search->workload;
@@ -225,13 +312,16 @@ static int add_found(struct search *search)
     if (search->passes.count > 0 || search->traces.count > 0)
         return add_raw_files(workload, search->passes.count ? &search->passes : &search->traces,
                              &search->agents);
+    result = add_others(search);
+    if (result < 0 || workload->part_count > 0)
+        return result;
     if (*search->nodes)
         return fail(ENOENT, "%s has no subfolder '%s' with a profile in it", search->root,
                     search->nodes);
-    return fail(
-        ENOENT,
-        "there is no profile in %s: no pmc_perf.csv, *counter_collection.csv or *kernel_trace.csv",
-        search->root);
+    return fail(ENOENT,
+                "there is no profile in %s: no pmc_perf.csv, *counter_collection.csv, "
+                "*kernel_trace.csv or file of ncu's",
+                search->root);
 }
 
 int workload_open(struct workload *workload, const char *path, const char *nodes)
@@ -241,7 +331,9 @@ int workload_open(struct workload *workload, const char *path, const char *nodes
     intern(&workload->counters, "DURATION", strlen("DURATION"));
     intern(&workload->counters, "DISPATCHES", strlen("DISPATCHES"));
     if (!is_folder(path))
-        return add_file(workload, path);
+        return ends_like(path, NCU_REPORT_SUFFIX) || is_ncu_export(path)
+                   ? add_ncu_file(workload, path)
+                   : add_file(workload, path);
     search_folder(&search, path, 0);
 
     int result = add_found(&search);
@@ -250,6 +342,7 @@ int workload_open(struct workload *workload, const char *path, const char *nodes
     strings_free(&search.passes);
     strings_free(&search.traces);
     strings_free(&search.agents);
+    strings_free(&search.others);
     return result;
 }
 

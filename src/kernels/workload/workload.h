@@ -1,4 +1,5 @@
-/* A profile of GPU kernels, in any of the layouts that AMD's tools leave. It is only ever read. */
+/* A profile of GPU kernels, in any of the layouts that AMD's and NVIDIA's tools leave. It is only
+ * ever read. */
 #ifndef GPUWATT_KERNELS_WORKLOAD_WORKLOAD_H
 #define GPUWATT_KERNELS_WORKLOAD_WORKLOAD_H
 
@@ -46,6 +47,16 @@ void workload_close(struct workload *workload);
 
 /* NOT_FOUND if it was not collected. Letter case does not matter. */
 int workload_counter(const struct workload *workload, const char *name);
+
+/*
+ * Most of NVIDIA's metrics are rates and shares, which do not add up. They are kept multiplied by
+ * this counter, a launch's time, and divided by it in formulas. Totals so give a mean over time.
+ */
+#define WEIGHT_COUNTER "WEIGHT"
+bool is_weighted_counter(const char *name);
+
+/* Lines in a file of this name beside pmc_perf.csv are warnings about it. */
+#define WARNINGS_FILE "gpuwatt-warnings.txt"
 
 /* values[places[c]] holds counter c, or NaN. A place is negative for a counter that is not wanted.
  */

@@ -1,5 +1,6 @@
 #include "sources/amd/identity.h"
 
+#include "sources/amd/kfd.h"
 #include <inttypes.h>
 
 #define MI250X 0x7408
@@ -36,9 +37,7 @@ void amd_set_serial(struct gpuwatt_device *device, uint64_t unique_id)
 
 void amd_set_gfx_target(struct gpuwatt_device *device, uint64_t gfx_version)
 {
-    if (gfx_version != 0)
-        device_set(device, PROPERTY_GFX_TARGET, "gfx%u%x%x", (unsigned)(gfx_version / 10000),
-                   (unsigned)(gfx_version / 100 % 100), (unsigned)(gfx_version % 100));
+    device_set(device, PROPERTY_GFX_TARGET, "%s", kfd_target_name(gfx_version).text);
 }
 
 void amd_add_energy_counter(struct gpuwatt_device *device)

@@ -7,7 +7,6 @@
 
 #include "base/parse.h"
 
-#define NODES "/sys/class/kfd/kfd/topology/nodes"
 #define USERS "/sys/class/kfd/kfd/proc"
 
 /* False for a CPU, and for a GPU that the device cgroup hides: its files refuse to be read. */
@@ -18,7 +17,7 @@ static bool describe_node(const struct sysroot *root, struct kfd_node *node)
     uint64_t location;
     uint64_t domain = 0;
 
-    sysroot_text(root, text, sizeof(text), NODES "/%u/properties", node->number);
+    sysroot_text(root, text, sizeof(text), KFD_NODES "/%u/properties", node->number);
     if (!find_uint(text, "simd_count", &simd_count) || simd_count == 0 ||
         !find_uint(text, "location_id", &location))
         return false;
@@ -28,17 +27,27 @@ static bool describe_node(const struct sysroot *root, struct kfd_node *node)
     snprintf(node->pci, sizeof(node->pci), "%04x:%02x:%02x.%x", (unsigned)(domain & 0xFFFFFF),
              (unsigned)(location >> 8 & 0xFF), (unsigned)(location >> 3 & 0x1F),
              (unsigned)(location & 7));
-    sysroot_uint(root, 10, &node->gpu_id, NODES "/%u/gpu_id", node->number);
-    sysroot_text(root, text, sizeof(text), NODES "/%u/mem_banks/0/properties", node->number);
+    sysroot_uint(root, 10, &node->gpu_id, KFD_NODES "/%u/gpu_id", node->number);
+    sysroot_text(root, text, sizeof(text), KFD_NODES "/%u/mem_banks/0/properties", node->number);
     find_uint(text, "size_in_bytes", &node->memory_bytes);
     return true;
+}
+
+struct target_name kfd_target_name(uint64_t gfx_version)
+{
+    struct target_name name = {""};
+
+    if (gfx_version != 0)
+        snprintf(name.text, sizeof(name.text), "gfx%u%x%x", (unsigned)(gfx_version / 10000),
+                 (unsigned)(gfx_version / 100 % 100), (unsigned)(gfx_version % 100));
+    return name;
 }
 
 struct kfd_node *kfd_list_nodes(const struct sysroot *root, size_t *count)
 {
     struct strings names = {0};
 
-    sysroot_list(root, &names, "", NODES);
+    sysroot_list(root, &names, "", KFD_NODES);
 
     struct kfd_node *nodes = calloc(names.count + 1, sizeof(*nodes));
 

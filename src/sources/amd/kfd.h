@@ -7,6 +7,8 @@
 
 #include "sources/drm.h"
 
+#define KFD_NODES "/sys/class/kfd/kfd/topology/nodes"
+
 struct kfd_node {
     unsigned number;
     char pci[PCI_ADDRESS_SIZE]; /* with the partition's number in place of the function */
@@ -15,6 +17,13 @@ struct kfd_node {
     uint64_t memory_bytes;
     uint64_t gfx_version; /* 90010 is gfx90a */
 };
+
+struct target_name {
+    char text[24];
+};
+
+/* "gfx90a" for 90010. Empty for 0. */
+struct target_name kfd_target_name(uint64_t gfx_version);
 
 /* The GPU nodes that this process may use, in ROCm's order. The caller frees the array. */
 struct kfd_node *kfd_list_nodes(const struct sysroot *root, size_t *count);

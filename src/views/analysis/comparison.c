@@ -43,13 +43,29 @@ static void add_values(const struct sides *sides, const double *values,
     }
 }
 
-static void clear_row(double row[MOST_COMPARED])
+bool are_of_both_vendors(const struct analysis *analyses, size_t count)
 {
-    for (size_t i = 0; i < MOST_COMPARED; i++)
-        row[i] = NAN;
+    for (size_t i = 1; i < count; i++) {
+        if (analysis_is_of_nvidia(&analyses[i]) != analysis_is_of_nvidia(analyses))
+            return true;
+    }
+    return false;
 }
 
-/* Profilers add different suffixes, so kernels pair by their readable names. */
+/* Profilers add different suffixes, and the vendors also spell parameters differently. */
+static size_t pair_by_name(const struct sides *sides, struct interner *names, const char *kernel)
+{
+    struct buffer name = {0};
+
+    (are_of_both_vendors(sides->analyses, sides->count) ? put_short_name
+                                                        : put_readable_name)(&name, kernel);
+
+    size_t place = must_intern(names, buffer_text(&name));
+
+    buffer_free(&name);
+    return place;
+}
+
 static void add_kernels(const struct sides *sides)
 {
     struct interner names = {0};
@@ -60,21 +76,19 @@ static void add_kernels(const struct sides *sides)
 
     double(*means)[MOST_COMPARED] = must(calloc(most + 1, sizeof(*means)));
 
-    for (size_t i = 0; i < most; i++)
-        clear_row(means[i]);
     for (size_t side = 0; side < sides->count; side++) {
+        double *launches = NEW_ARRAY(double, most);
+
         for (size_t i = 0; i < sides->analyses[side].kernel_count; i++) {
             const struct group *kernel = &sides->analyses[side].kernels[i];
-            struct buffer name = {0};
+            size_t place = pair_by_name(sides, &names, kernel->name);
 
-            put_readable_name(&name, kernel->name);
-
-            int index = intern(&names, buffer_text(&name), name.length);
-
-            if (index != NOT_FOUND)
-                means[index][side] = kernel->total_ns / (double)kernel->count;
-            buffer_free(&name);
+            means[place][side] += kernel->total_ns;
+            launches[place] += (double)kernel->count;
         }
+        for (size_t i = 0; i < most; i++)
+            means[i][side] = launches[i] > 0 ? means[i][side] / launches[i] : NAN;
+        free(launches);
     }
 
     size_t count = names.names.count;

@@ -82,7 +82,8 @@ void add_kernel_table(struct analysis *analysis, const struct look *look, struct
         document_cell(document, show("%zu", rank).text);
         add_name_cell(look, kernel->name, document);
         document_cell(document, show("%zu", kernel->count).text);
-        document_cell(document, show_time(look, kernel->total_ns).text);
+        document_cell(document,
+                      show_time(look, isnan(kernel->median_ns) ? NAN : kernel->total_ns).text);
         document_cell(document, show_time(look, kernel->median_ns).text);
         document_cell(document, analysis->total_ns > 0
                                     ? show_percent(100 * kernel->total_ns / analysis->total_ns).text

@@ -21,6 +21,7 @@ void analyses_json(struct analysis *analyses, size_t count, struct json *json);
 
 void first_screen(struct analysis *analysis, const struct look *look, struct document *document);
 void all_panels(struct analysis *analysis, const struct look *look, struct document *document);
+bool are_of_both_vendors(const struct analysis *analyses, size_t count);
 void comparison(struct analysis *analyses, size_t count, const struct look *look,
                 struct document *document);
 

@@ -1,0 +1,11 @@
+/* The flags that choose dispatches, for `profile` and `analyze`. */
+#ifndef GPUWATT_CLI_FILTER_OPTIONS_H
+#define GPUWATT_CLI_FILTER_OPTIONS_H
+
+#include "cli/call.h"
+#include "kernels/dispatch_filter.h"
+
+/* `gpus` is the command's option for GPUs. Free the filter in any case. */
+int call_filter(const struct call *call, enum option_id gpus, struct dispatch_filter *filter);
+
+#endif

@@ -1,0 +1,239 @@
+#include "kernels/collect/collectors.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/parse.h"
+#include "base/spawn.h"
+#include "base/text.h"
+
+#define INPUT "pass.txt"
+#define LAUNCHER "launch"
+#define COUNTERS_XML "counters.xml"
+#define COUNTERS_YAML "counters.yaml"
+/* Before this, rocprofv3 cannot be told how to integrate a level. */
+#define FIRST_ROCM_FOR_V3 "6.4"
+
+static void add_in_scratch(const struct pass_call *call, const char *flag, const char *file,
+                           struct strings *arguments)
+{
+    strings_add(arguments, "%s", flag);
+    strings_add(arguments, "%s/%s", call->scratch, file);
+}
+
+static void add_command(const struct pass_call *call, struct strings *arguments)
+{
+    strings_add(arguments, "--");
+    for (char *const *word = call->command; *word; word++)
+        strings_add(arguments, "%s", *word);
+}
+
+static void add_v3_filters(const struct pass_call *call, struct strings *arguments)
+{
+    const struct ranges *ordinals = &call->filter->ordinals;
+    struct buffer pattern = {0};
+
+    put_kernel_pattern(call->filter, &pattern);
+    if (pattern.length > 0)
+        strings_add(arguments, "--kernel-include-regex=%s", pattern.data);
+    buffer_truncate(&pattern, 0);
+    for (size_t i = 0; filters_ordinals(call) && i < ordinals->count; i++)
+        buffer_printf(&pattern, "%s[%" PRId64 "-%" PRId64 "]", i > 0 ? "," : "",
+                      ordinals->items[i].first, ordinals->items[i].last);
+    if (pattern.length > 0)
+        strings_add(arguments, "--kernel-iteration-range=%s", pattern.data);
+    buffer_free(&pattern);
+}
+
+static void add_v3_arguments(const struct pass_call *call, struct strings *arguments)
+{
+    if (call->pass)
+        add_in_scratch(call, "-i", INPUT, arguments);
+    if (call->pass && call->pass->level)
+        add_in_scratch(call, "-E", COUNTERS_YAML, arguments);
+    add_in_scratch(call, "-d", SCRATCH_OUTPUT, arguments);
+    strings_add_all(arguments, (const char *[]){"--kernel-trace", "--output-format", "csv"}, 3);
+    if (call->pass)
+        add_v3_filters(call, arguments);
+    add_command(call, arguments);
+}
+
+/* v1 and v2 are shell scripts, which split or evaluate a command. They get one that runs ours. */
+static void add_v2_arguments(const struct pass_call *call, struct strings *arguments)
+{
+    add_in_scratch(call, "-i", INPUT, arguments);
+    add_in_scratch(call, "-d", SCRATCH_OUTPUT, arguments);
+    add_in_scratch(call, "/bin/sh", LAUNCHER, arguments);
+}
+
+static void add_v1_arguments(const struct pass_call *call, struct strings *arguments)
+{
+    add_in_scratch(call, "-i", INPUT, arguments);
+    if (call->pass && strcmp(call->chip->arch, "gfx908") == 0)
+        add_in_scratch(call, "-m", COUNTERS_XML, arguments);
+    strings_add_all(arguments, (const char *[]){"--timestamp", "on"}, 2);
+    add_in_scratch(call, "-o", SCRATCH_OUTPUT "/results.csv", arguments);
+    strings_add(arguments, "\"/bin/sh %s/" LAUNCHER "\"", call->scratch);
+}
+
+static void add_rocscope_arguments(const struct pass_call *call, struct strings *arguments)
+{
+    strings_add_all(arguments,
+                    (const char *[]){call->collector->mode, "-p", call->kept, "-n", call->name}, 5);
+    if (!(call->collector->flags & RUNS_ONCE))
+        add_in_scratch(call, "-t", INPUT, arguments);
+    add_command(call, arguments);
+}
+
+/* In order of preference. */
+static const struct collector collectors[] = {
+    {"rocprofv3", "rocprofv3", add_v3_arguments, NAMES_INTEGRALS | TAKES_ORDINALS, "gfx900 gfx906",
+     "counter_collection.csv", "kernel_trace.csv"},
+    {"rocprofv2", "rocprofv2", add_v2_arguments, READS_CHANNELS | SPLITS_XCDS,
+     "gfx900 gfx906 gfx908", ".csv", ".csv"},
+    {"rocprof", "rocprof", add_v1_arguments, READS_CHANNELS, "", "results.csv", "results.csv"},
+    {"rocscope", "rocscope", add_rocscope_arguments, READS_CHANNELS | HAS_OWN_LAYOUT, "",
+     .mode = "metrics"},
+    {"rocscope-top10", "rocscope", add_rocscope_arguments, HAS_OWN_LAYOUT | RUNS_ONCE, "",
+     .mode = "top10"},
+    {"rocscope-summary", "rocscope", add_rocscope_arguments, HAS_OWN_LAYOUT | RUNS_ONCE, "",
+     .mode = "summary"},
+};
+
+const struct collector *collector_named(const char *name)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(collectors); i++) {
+        if (strcasecmp(collectors[i].name, name) == 0)
+            return &collectors[i];
+    }
+    fail(EINVAL, "there is no collector '%s'", name);
+    return NULL;
+}
+
+/* The end of its name says which it is. */
+static const struct collector *collector_of_program(const char *program)
+{
+    if (ends_with(program, "rocscope"))
+        return collector_named("rocscope");
+    return collector_named(ends_with(program, "v3")   ? "rocprofv3"
+                           : ends_with(program, "v2") ? "rocprofv2"
+                                                      : "rocprof");
+}
+
+static bool suits(const struct collector *collector, const struct chip *chip)
+{
+    struct shown version = rocm_version();
+
+    if (collector->flags & NAMES_INTEGRALS && *version.text &&
+        strverscmp(version.text, FIRST_ROCM_FOR_V3) < 0)
+        return false;
+    return !strstr(collector->refused_chips, chip->arch);
+}
+
+static int find_any(const struct chip *chip, const struct collector **collector,
+                    struct buffer *path)
+{
+    for (*collector = collectors; *collector < collectors + ARRAY_LENGTH(collectors);
+         ++*collector) {
+        if (suits(*collector, chip) && find_rocm_program((*collector)->program, path))
+            return 0;
+    }
+    *collector = NULL;
+    return fail(ENOENT,
+                "there is no collector for %s: no rocprofv3 (from ROCm " FIRST_ROCM_FOR_V3
+                "), rocprofv2, rocprof or rocscope that supports it is on PATH or in %s/bin. Load "
+                "ROCm, or set ROCM_PATH or ROCPROF",
+                chip->arch, rocm_path());
+}
+
+int find_collector(const char *name, const struct chip *chip, const struct collector **collector,
+                   struct buffer *path)
+{
+    const char *chosen = or_empty(getenv("ROCPROF"));
+    const struct collector *of_variable = *chosen ? collector_of_program(chosen) : NULL;
+
+    *collector = *name ? collector_named(name) : of_variable;
+    if (!*collector)
+        return *name ? -EINVAL : find_any(chip, collector, path);
+    if (strstr((*collector)->refused_chips, chip->arch))
+        return fail(ENOTSUP, "%s does not support %s. Use rocprof", (*collector)->name, chip->arch);
+    if (of_variable && strcmp(of_variable->program, (*collector)->program) == 0)
+        return find_rocm_program(chosen, path)
+                   ? 0
+                   : fail(ENOENT, "ROCPROF is '%s', which is no program", chosen);
+    if (!find_rocm_program((*collector)->program, path))
+        return fail(ENOENT, "%s is neither on PATH nor in %s/bin", (*collector)->program,
+                    rocm_path());
+    return 0;
+}
+
+/* rocprofv2 exits with 0 whatever the application did. */
+static void put_launcher(const struct pass_call *call, struct buffer *out)
+{
+    buffer_put(out, "(exec ");
+    put_shell_words(out, call->command);
+    buffer_printf(out, ")\nset -- $?\necho $1 > %s/" SCRATCH_STATUS "\nexit $1\n", call->scratch);
+}
+
+static void put_integral(const struct pass_call *call, struct buffer *out)
+{
+    if (call->pass && call->pass->level)
+        buffer_printf(
+            out,
+            "%s_ACCUM:\n  architectures:\n    %s:\n      expression: accumulate(%s, HIGH_RES)\n"
+            "  description: Its integral over time\n",
+            call->pass->level, call->chip->arch, call->pass->level);
+}
+
+static void put_definitions(const struct pass_call *call, struct buffer *out)
+{
+    if (call->pass)
+        put_gfx908_definitions(call->pass, out);
+}
+
+static bool has_channels_in(const struct pass *pass)
+{
+    for (size_t i = 0; pass && i < pass->counters.count; i++) {
+        if (ends_with(pass->counters.items[i], "[]"))
+            return true;
+    }
+    return false;
+}
+
+int prepare_pass(const struct pass_call *call, struct strings *arguments, struct strings *variables)
+{
+    static const struct {
+        const char *name;
+        void (*put)(const struct pass_call *call, struct buffer *out);
+    } files[] = {{INPUT, put_pass_input},
+                 {LAUNCHER, put_launcher},
+                 {COUNTERS_YAML, put_integral},
+                 {COUNTERS_XML, put_definitions}};
+    struct buffer path = {0};
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < ARRAY_LENGTH(files); i++) {
+        struct buffer text = {0};
+
+        files[i].put(call, &text);
+        buffer_truncate(&path, 0);
+        buffer_printf(&path, "%s/%s", call->scratch, files[i].name);
+        result = replace_file(buffer_text(&path), &text);
+        buffer_free(&text);
+    }
+    buffer_truncate(&path, 0);
+    buffer_printf(&path, "%s/" SCRATCH_OUTPUT, call->scratch);
+    if (result == 0)
+        result = make_folders(buffer_text(&path));
+    buffer_free(&path);
+    strings_add(arguments, "%s", call->program);
+    call->collector->add_arguments(call, arguments);
+    if (call->collector->flags & SPLITS_XCDS && call->chip->has_xcds)
+        strings_add(variables, "ROCPROFILER_INDIVIDUAL_XCC_MODE=%d", has_channels_in(call->pass));
+    return result < 0 ? fail(-result, "cannot write in %s: %s", call->scratch, errno_text(-result))
+                      : 0;
+}

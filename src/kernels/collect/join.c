@@ -1,0 +1,269 @@
+#include "kernels/collect/join.h"
+
+#include "base/error.h"
+#include "base/must.h"
+#include "kernels/collect/pass_file.h"
+#include "kernels/kernel_names.h"
+
+/* A pass's file, whose lines can be found by their keys. */
+struct sheet {
+    size_t number;
+    const char *level;
+    struct mapping file;
+    const char *end;
+    struct strings titles;
+    bool *is_shown; /* of each column, in the wide file */
+    struct interner keys;
+    const char **lines; /* follows the keys */
+    size_t count;
+};
+
+struct joiner {
+    struct sheet sheets[MOST_PASSES + 1];
+    size_t count;
+    bool *is_matched; /* of each line of the first sheet */
+    const struct sheet *written;
+};
+
+struct shown pass_file_name(size_t number)
+{
+    return show("passes/%zu.csv", number + 1);
+}
+
+static const char *end_of(const char *start, const char *end, char separator)
+{
+    const char *found = memchr(start, separator, (size_t)(end - start));
+
+    return found ? found : end;
+}
+
+static int index_lines(struct sheet *sheet, const char *line, const char *path)
+{
+    for (const char *end; line < sheet->end; line = end + 1) {
+        size_t commas = 0;
+
+        end = end_of(line, sheet->end, '\n');
+        for (const char *next = line; next < end; next++)
+            commas += *next == ',';
+        if (end == sheet->end || commas + 1 < sheet->titles.count ||
+            intern(&sheet->keys, line, (size_t)(end_of(line, end, ',') - line)) !=
+                (int)sheet->count)
+            return fail(EBADMSG, "%s is damaged. Remove it, and profile again with --resume", path);
+        *PUSH(sheet->lines, sheet->count) = line;
+    }
+    return 0;
+}
+
+static int open_sheet(struct sheet *sheet, const char *path)
+{
+    int result = mapping_open(&sheet->file, path);
+
+    if (result < 0 || sheet->file.size == 0)
+        return fail(EBADMSG, "cannot read %s: %s", path,
+                    result < 0 ? errno_text(-result) : "it is empty");
+    sheet->end = sheet->file.bytes + sheet->file.size;
+
+    const char *end = end_of(sheet->file.bytes, sheet->end, '\n');
+
+    for (const char *title = sheet->file.bytes; title < end; title = end_of(title, end, ',') + 1)
+        strings_add(&sheet->titles, "%.*s", (int)(end_of(title, end, ',') - title), title);
+    sheet->is_shown = NEW_ARRAY(bool, sheet->titles.count);
+    if (sheet->titles.count <= PASS_FIRST_COUNTER || end == sheet->end)
+        return fail(EBADMSG, "%s is damaged. Remove it, and profile again with --resume", path);
+    return index_lines(sheet, end + 1, path);
+}
+
+/* A counter that a level's pass reads as well is taken from the other pass. */
+static void choose_columns(struct joiner *joiner)
+{
+    struct interner shown = {0};
+
+    must_intern(&shown, INTEGRAL_COUNTER);
+    for (size_t i = joiner->count; i-- > 0;) {
+        struct sheet *sheet = &joiner->sheets[i];
+
+        for (size_t column = PASS_FIRST_COUNTER; column + 1 < sheet->titles.count; column++) {
+            size_t known = shown.names.count;
+
+            sheet->is_shown[column] = must_intern(&shown, sheet->titles.items[column]) == known;
+        }
+    }
+    interner_free(&shown);
+}
+
+/* The line with the key of the first sheet's `row`, or its header for -1. NULL if it has none. */
+static const char *line_of(const struct joiner *joiner, const struct sheet *sheet, ptrdiff_t row)
+{
+    int place =
+        row < 0 ? NOT_FOUND : interner_find(&sheet->keys, joiner->sheets[0].keys.names.items[row]);
+
+    return row < 0 ? sheet->file.bytes : place == NOT_FOUND ? NULL : sheet->lines[place];
+}
+
+/* Writes the cells from `first` up to `end` that `shown` allows. The id starts a line. */
+static void put_cells(const struct sheet *sheet, const char *line, size_t first, size_t end,
+                      const bool *shown, FILE *file)
+{
+    for (size_t column = 0; column < end; column++) {
+        const char *stop = end_of(line, sheet->end, column + 1 == sheet->titles.count ? '\n' : ',');
+        bool is_wanted = column >= first && (!shown || shown[column]);
+
+        if (is_wanted && column != PASS_ID)
+            fputc_unlocked(',', file);
+        if (is_wanted)
+            fwrite_unlocked(line, 1, (size_t)(stop - line), file);
+        line = stop + 1;
+    }
+}
+
+/* Times are from the run without counters. A trace lacks registers, so those are from a pass. */
+static void put_lead(const struct joiner *joiner, ptrdiff_t row, const struct sheet *figures,
+                     const struct sheet *times, FILE *file)
+{
+    const struct sheet *first = &joiner->sheets[0];
+    const char *line = line_of(joiner, first, row);
+
+    put_cells(first, line, PASS_ID, PASS_FIRST_FIGURE, NULL, file);
+    put_cells(first, line, first->titles.count - 1, first->titles.count, NULL, file);
+    put_cells(figures, line_of(joiner, figures, row), PASS_FIRST_FIGURE, PASS_START, NULL, file);
+    put_cells(times, line_of(joiner, times, row), PASS_START, PASS_FIRST_COUNTER, NULL, file);
+}
+
+static void write_wide(void *context, FILE *file)
+{
+    const struct joiner *joiner = context;
+    const struct sheet *first = &joiner->sheets[0];
+
+    for (ptrdiff_t row = -1; row < (ptrdiff_t)first->count; row++) {
+        if (row >= 0 && !joiner->is_matched[row])
+            continue;
+        put_lead(joiner, row, &joiner->sheets[joiner->count > 1], first, file);
+        for (const struct sheet *sheet = first; sheet < first + joiner->count; sheet++)
+            put_cells(sheet, line_of(joiner, sheet, row), PASS_FIRST_COUNTER,
+                      sheet->titles.count - 1, sheet->is_shown, file);
+        fputc_unlocked('\n', file);
+    }
+}
+
+/* Omniperf pairs a level's file with the wide one by position. The times' file has every launch. */
+static void write_single(void *context, FILE *file)
+{
+    const struct joiner *joiner = context;
+    const struct sheet *sheet = joiner->written;
+
+    for (ptrdiff_t row = -1; row < (ptrdiff_t)joiner->sheets[0].count; row++) {
+        if (row >= 0 && sheet->level && !joiner->is_matched[row])
+            continue;
+        put_lead(joiner, row, sheet, sheet, file);
+        put_cells(sheet, line_of(joiner, sheet, row), PASS_FIRST_COUNTER, sheet->titles.count - 1,
+                  NULL, file);
+        fputc_unlocked('\n', file);
+    }
+}
+
+static void put_kernel_of(const struct sheet *sheet, const char *line, struct buffer *out)
+{
+    for (size_t column = 0; column + 1 < sheet->titles.count; column++)
+        line = end_of(line, sheet->end, ',') + 1;
+
+    const char *end = end_of(line, sheet->end, '\n');
+    bool is_quoted = *line == '"' && end - line > 1;
+    char *name = must(strndup(line + is_quoted, (size_t)(end - line) - 2 * (size_t)is_quoted));
+
+    put_short_name(out, name);
+    free(name);
+}
+
+/* The first of the sheets up to `end` that lacks the key, or NULL. */
+static const struct sheet *find_lacking(const struct sheet *sheet, const struct sheet *end,
+                                        const char *key)
+{
+    for (; sheet < end; sheet++) {
+        if (interner_find(&sheet->keys, key) == NOT_FOUND)
+            return sheet;
+    }
+    return NULL;
+}
+
+/* Only a launch that every pass has is kept, since totals over the others would be wrong. */
+static void match_launches(struct joiner *joiner, struct joining *joining)
+{
+    const struct sheet *first = &joiner->sheets[0];
+    const struct sheet *end = first + joiner->count;
+    struct interner unmatched = {0};
+    struct buffer example = {0};
+
+    joiner->is_matched = NEW_ARRAY(bool, first->count);
+    for (const struct sheet *sheet = first; sheet < end; sheet++) {
+        for (size_t row = 0; row < sheet->count; row++) {
+            const char *key = sheet->keys.names.items[row];
+            const struct sheet *lacking =
+                find_lacking(first, sheet == first ? end : first + 1, key);
+
+            if (sheet == first && !lacking) {
+                joiner->is_matched[row] = true;
+                joining->launches++;
+            }
+            if (lacking && must_intern(&unmatched, key) == 0 && example.length == 0) {
+                put_kernel_of(sheet, sheet->lines[row], &example);
+                buffer_printf(&example, " that pass %zu has and pass %zu lacks", sheet->number + 1,
+                              lacking->number + 1);
+            }
+        }
+    }
+    if (unmatched.names.count > 0)
+        strings_add(
+            &joining->warnings,
+            "the passes did not launch the same kernels: %zu launch%s left out, such as one of %s.",
+            unmatched.names.count, unmatched.names.count == 1 ? " is" : "es are",
+            buffer_text(&example));
+    interner_free(&unmatched);
+    buffer_free(&example);
+}
+
+static int write_files(struct joiner *joiner, struct profile_folder *folder)
+{
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < joiner->count; i++) {
+        joiner->written = &joiner->sheets[i];
+        if (i == 0 || joiner->written->level)
+            result = profile_folder_stream(
+                folder, i == 0 ? TIMES_FILE : show("%s.csv", joiner->written->level).text,
+                write_single, joiner);
+    }
+    return result < 0 ? result : profile_folder_stream(folder, WIDE_FILE, write_wide, joiner);
+}
+
+int join_passes(struct profile_folder *folder, const struct packing *packing,
+                struct joining *joining)
+{
+    struct joiner *joiner = NEW_ARRAY(struct joiner, 1);
+    int result = 0;
+
+    for (size_t number = 0; result == 0 && number <= packing->count; number++) {
+        struct shown name = pass_file_name(number);
+
+        if (number > 0 && !profile_folder_has(folder, name.text))
+            continue;
+        joiner->sheets[joiner->count] =
+            (struct sheet){number, number > 0 ? packing->passes[number - 1].level : NULL};
+        result =
+            open_sheet(&joiner->sheets[joiner->count++], profile_folder_path(folder, name.text));
+    }
+    if (result == 0) {
+        choose_columns(joiner);
+        match_launches(joiner, joining);
+        result = write_files(joiner, folder);
+    }
+    for (struct sheet *sheet = joiner->sheets; sheet < joiner->sheets + joiner->count; sheet++) {
+        mapping_close(&sheet->file);
+        strings_free(&sheet->titles);
+        interner_free(&sheet->keys);
+        free(sheet->is_shown);
+        free(sheet->lines);
+    }
+    free(joiner->is_matched);
+    free(joiner);
+    return result;
+}

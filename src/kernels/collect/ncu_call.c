@@ -1,0 +1,162 @@
+#include "kernels/collect/ncu_call.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/spawn.h"
+#include "kernels/workload/ncu.h"
+
+#define MOST_NAMED_ORDINALS 1000
+
+void query_ncu_metrics(const char *ncu, struct interner *offered)
+{
+    struct strings arguments = {0};
+    struct buffer text = {0};
+    int status = 1;
+
+    strings_add_all(&arguments, (const char *[]){ncu, "--query-metrics"}, 2);
+    capture_text(&arguments, &status, &text);
+    for (const char *line = text.data; status == 0 && line; line = next_line(line)) {
+        size_t length = strcspn(line, " \t\r\n");
+
+        if (memmem(line, length, "__", 2))
+            intern(offered, line, length);
+    }
+    strings_free(&arguments);
+    buffer_free(&text);
+}
+
+/* It lists the hardware's metrics without their suffixes, and not those of a launch or device. */
+bool ncu_offers(const void *offered, const char *metric)
+{
+    const struct interner *names = offered;
+    char base[COUNTER_NAME_SIZE];
+
+    snprintf(base, sizeof(base), "%.*s", (int)strcspn(metric, "."), metric);
+    return names->names.count == 0 || !strchr(metric, '.') ||
+           interner_find(names, base) != NOT_FOUND;
+}
+
+void list_ncu_metrics(const struct needs *needs, struct strings *metrics)
+{
+    static const char *const always[] = {"gpu__time_duration.sum", "launch__grid_size",
+                                         "launch__block_size", "device__attribute_display_name"};
+
+    strings_add_all(metrics, always, ARRAY_LENGTH(always));
+    for (size_t i = 0; i < MIN(needs->names.names.count, MOST_NEEDS); i++) {
+        if (set_has(&needs->wanted, i) && strstr(needs->names.names.items[i], "__"))
+            strings_add_once(metrics, "%s", needs->names.names.items[i]);
+    }
+}
+
+/* Launches of each kernel are chosen by a pattern for their numbers. */
+static int add_ordinals(const struct ranges *ordinals, struct strings *arguments)
+{
+    struct range hull = ranges_hull(ordinals);
+    struct buffer numbers = {0};
+
+    if (hull.last > MOST_NAMED_ORDINALS)
+        return fail(EINVAL, "for ncu, --ordinal must end by %d, as in 2-10", MOST_NAMED_ORDINALS);
+    put_each_number(ordinals, MOST_NAMED_ORDINALS, "|", &numbers);
+    strings_add(arguments, "--kernel-id=:::^(%s)$", buffer_text(&numbers));
+    buffer_free(&numbers);
+    return 0;
+}
+
+static int add_range(const struct ranges *ids, struct strings *arguments)
+{
+    if (ids->count > 1)
+        return fail(EINVAL, "for ncu, --dispatch takes one range, as in 10-20");
+    strings_add(arguments, "--launch-skip=%" PRId64, ids->items[0].first);
+    if (ids->items[0].last < INT64_MAX)
+        strings_add(arguments, "--launch-count=%" PRId64,
+                    ids->items[0].last - ids->items[0].first + 1);
+    return 0;
+}
+
+static int add_filters(const struct dispatch_filter *filter, struct strings *arguments)
+{
+    struct buffer text = {0};
+    int result = 0;
+
+    if (filter->ordinals.count > 0 && filter->ids.count > 0)
+        return fail(EINVAL, "ncu takes either --dispatch or --ordinal");
+    put_kernel_pattern(filter, &text);
+    if (text.length > 0) {
+        strings_add(arguments, "--kernel-name-base=demangled");
+        strings_add(arguments, "--kernel-name=regex:%s", text.data);
+    }
+    buffer_truncate(&text, 0);
+    put_each_number(&filter->gpus, MOST_DEVICES, ",", &text);
+    if (text.length > 0)
+        strings_add(arguments, "--devices=%s", text.data);
+    buffer_free(&text);
+    if (filter->ordinals.count > 0)
+        result = add_ordinals(&filter->ordinals, arguments);
+    return result == 0 && filter->ids.count > 0 ? add_range(&filter->ids, arguments) : result;
+}
+
+/* It expands %p and the like in this path, though not in that of its log. */
+static void add_report(const char *path, struct strings *arguments)
+{
+    struct buffer text = {0};
+
+    for (; *path; path++)
+        buffer_repeat(&text, *path, *path == '%' ? 2 : 1);
+    strings_add(arguments, "--export=%s", buffer_text(&text));
+    buffer_free(&text);
+}
+
+int ncu_arguments(const struct ncu_call *call, struct strings *arguments)
+{
+    struct buffer metrics = {0};
+
+    strings_add_all(arguments,
+                    (const char *[]){call->program, "--target-processes=all", "--force-overwrite"},
+                    3);
+    add_report(call->report, arguments);
+    strings_add(arguments, "--log-file=%s", call->log);
+    for (size_t i = 0; i < call->metrics->count; i++)
+        buffer_join(&metrics, ",", call->metrics->items[i]);
+    strings_add(arguments, "--metrics=%s", buffer_text(&metrics));
+    buffer_free(&metrics);
+
+    int result = add_filters(call->filter, arguments);
+
+    strings_add(arguments, "--");
+    for (char *const *word = call->command; *word; word++)
+        strings_add(arguments, "%s", *word);
+    return result;
+}
+
+int explain_ncu_failure(const char *log, int status)
+{
+    static const char *const causes[][2] = {
+        {"ERR_NVGPUCTRPERM",
+         "the driver lets only administrators read the GPU's counters (ERR_NVGPUCTRPERM). One can "
+         "put `options nvidia NVreg_RestrictProfilingToAdminUsers=0` in a file in /etc/modprobe.d "
+         "and reboot; in a container, add the capability SYS_ADMIN"},
+        {"resource was unavailable", "another program holds the GPU's counters. If that is DCGM, "
+                                     "an administrator can run `dcgmi profile --pause`"},
+
+        {"The application returned an error code", "the application failed"},
+        {"No kernels were profiled",
+         "the application launched no kernel, or none that fits the filters"},
+    };
+    struct buffer errors = {0};
+    const char *cause = status == 0                ? causes[ARRAY_LENGTH(causes) - 1][1]
+                        : strstr(log, "==ERROR==") ? "ncu failed"
+                                                   : "ncu failed; its own message is above";
+
+    for (size_t i = ARRAY_LENGTH(causes); i-- > 0;)
+        cause = strstr(log, causes[i][0]) ? causes[i][1] : cause;
+    put_ncu_errors(log, &errors);
+
+    int result =
+        fail(EIO, "%s%s%s", cause, errors.length ? ". ncu says: " : "", buffer_text(&errors));
+
+    buffer_free(&errors);
+    return result;
+}

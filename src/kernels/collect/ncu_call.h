@@ -1,0 +1,27 @@
+/* How Nsight Compute is asked for a profile. It plans and replays its passes by itself. */
+#ifndef GPUWATT_KERNELS_COLLECT_NCU_CALL_H
+#define GPUWATT_KERNELS_COLLECT_NCU_CALL_H
+
+#include "kernels/collect/needs.h"
+
+/* The metrics that ncu lists for this machine's GPUs. Empty if it lists none. */
+void query_ncu_metrics(const char *ncu, struct interner *offered);
+/* For struct needs, with those as its context. If they are empty, it offers anything. */
+bool ncu_offers(const void *offered, const char *metric);
+void list_ncu_metrics(const struct needs *needs, struct strings *metrics);
+
+struct ncu_call {
+    const char *program;
+    const struct strings *metrics;
+    const struct dispatch_filter *filter;
+    char *const *command;
+    const char *report; /* paths */
+    const char *log;
+};
+
+/* Fails if ncu has no way to say one of the filters. */
+int ncu_arguments(const struct ncu_call *call, struct strings *arguments);
+/* Leaves a message on what its log says went wrong. */
+int explain_ncu_failure(const char *log, int status);
+
+#endif

@@ -1,0 +1,65 @@
+/* Which counters the wanted metrics need, and which of those are best read together. */
+#ifndef GPUWATT_KERNELS_COLLECT_NEEDS_H
+#define GPUWATT_KERNELS_COLLECT_NEEDS_H
+
+#include "kernels/analysis.h"
+
+#define MOST_NEEDS 1024
+
+/* Bits that follow the names. */
+struct counter_set {
+    uint64_t words[MOST_NEEDS / 64];
+};
+
+static inline bool set_has(const struct counter_set *set, size_t counter)
+{
+    return set->words[counter / 64] >> counter % 64 & 1;
+}
+
+/* The terms of a ratio or a difference. */
+struct tie {
+    struct counter_set counters;
+    bool is_difference;
+};
+
+/* Zeroed, it needs nothing. Set the first three before asking for terms. */
+struct needs {
+    const struct catalog *catalog;
+    /* Whether a counter can be had. One of each channel ends with []. */
+    bool (*offers)(const void *context, const char *counter);
+    const void *context;
+
+    struct interner names; /* as formulas have them. Not all of them are wanted */
+    struct counter_set wanted;
+    struct tie *ties;
+    size_t tie_count;
+    struct strings unavailable; /* terms that were asked for and cannot be had */
+    struct strings spared;      /* and those that are left out of a profile of everything */
+    bool is_everything;
+    struct demand *memos;
+};
+
+/*
+ * Asks for the results of a planned analysis, and if that is of everything, for its limits too.
+ * With `blocks`, a list such as "SQ,TCC", only for those that read one of these.
+ */
+void needs_ask(struct needs *needs, const struct analysis *analysis, const char *blocks);
+void needs_free(struct needs *needs);
+
+/* The hardware block of an AMD counter. */
+struct block_info {
+    const char *name;
+    int slots;     /* counters that it can read in a pass */
+    int instances; /* that a _sum adds up on gfx908 */
+};
+
+#define BLOCK_COUNT 10
+
+extern const struct block_info hardware_blocks[BLOCK_COUNT];
+
+/* NULL if it has none that is known. */
+const struct block_info *block_of(const char *counter);
+/* Fails unless each item of the list names a block. */
+int check_block_names(const char *list);
+
+#endif

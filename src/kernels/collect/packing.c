@@ -1,0 +1,321 @@
+#include "kernels/collect/packing.h"
+
+#include <errno.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+
+#define STEPS_FOR_EACH_COUNTER 2000
+/* A difference across passes can come out negative, while a ratio is only less exact. */
+#define DIFFERENCE_WEIGHT 6
+#define RATIO_WEIGHT 2
+#define FIRST_TOLERANCE 12
+
+/* A counter in need of a slot. */
+struct item {
+    const char *name;
+    size_t block;
+    int pass;
+    int barred_pass; /* which reads the same counter already; or -1 */
+    bool is_fixed;
+    size_t *bonds;
+    size_t bond_count;
+};
+
+/* A tie, in terms of items. */
+struct bond {
+    size_t *items;
+    size_t count;
+    int weight;
+};
+
+struct packer {
+    struct packing *packing;
+    struct item *items;
+    size_t count;
+    int item_of[MOST_NEEDS]; /* -1 for what needs no slot */
+    struct bond *bonds;
+    size_t bond_count;
+    int used[MOST_PASSES][BLOCK_COUNT];
+    uint64_t random;
+};
+
+static size_t block_number(const char *counter)
+{
+    return (size_t)(block_of(counter) - hardware_blocks);
+}
+
+/* A level and its integral take two slots, and only one integral can be read in a pass. */
+static int pass_of_level(struct packer *packer, const char *name, size_t length)
+{
+    struct packing *packing = packer->packing;
+
+    for (size_t i = 0; i < packing->count; i++) {
+        if (strlen(packing->passes[i].level) == length &&
+            strncmp(packing->passes[i].level, name, length) == 0)
+            return (int)i;
+    }
+    packing->passes[packing->count].level = must(strndup(name, length));
+    packer->used[packing->count][block_number("SQ")] = 2;
+    return (int)packing->count++;
+}
+
+static int add_item(struct packer *packer, struct item item)
+{
+    item.block = block_number(item.name);
+    *PUSH(packer->items, packer->count) = item;
+    packer->used[item.pass][item.block] += item.is_fixed;
+    return (int)packer->count - 1;
+}
+
+/* LEVEL.COUNTER must be read in that level's pass. */
+static int add_fixed_item(struct packer *packer, const char *name)
+{
+    const char *counter = strchr(name, '.') + 1;
+    int pass = pass_of_level(packer, name, (size_t)(counter - 1 - name));
+
+    return strcmp(counter, "ACCUM") == 0
+               ? -1
+               : add_item(packer, (struct item){counter, .pass = pass, -1, true});
+}
+
+/* Cycles divide so many other counters that they are worth reading again, beside some of those. */
+static int add_free_item(struct packer *packer, const char *name)
+{
+    int barred_pass = -1;
+
+    for (size_t i = 0; i < packer->count; i++) {
+        if (strcmp(packer->items[i].name, name) == 0 && !starts_with(name, "GRBM_"))
+            return (int)i;
+        if (strcmp(packer->items[i].name, name) == 0)
+            barred_pass = packer->items[i].pass;
+    }
+    return add_item(packer, (struct item){name, .barred_pass = barred_pass});
+}
+
+static int add_items(struct packer *packer, const struct needs *needs)
+{
+    size_t count = MIN(needs->names.names.count, MOST_NEEDS);
+    char *const *names = needs->names.names.items;
+
+    memset(packer->item_of, -1, sizeof(packer->item_of));
+    for (size_t i = 0; i < count && packer->packing->count < MOST_PASSES; i++) {
+        if (set_has(&needs->wanted, i) && strchr(names[i], '.'))
+            packer->item_of[i] = add_fixed_item(packer, names[i]);
+    }
+    for (size_t i = 0; i < packer->packing->count; i++) {
+        for (size_t block = 0; block < BLOCK_COUNT; block++) {
+            if (packer->used[i][block] > hardware_blocks[block].slots)
+                return fail(EINVAL, "more counters are tied to %s than its pass has room for",
+                            packer->packing->passes[i].level);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (set_has(&needs->wanted, i) && !strchr(names[i], '.'))
+            packer->item_of[i] = add_free_item(packer, names[i]);
+    }
+    return 0;
+}
+
+static bool has_room(const struct packer *packer, const struct item *item, int pass)
+{
+    return pass != item->barred_pass &&
+           packer->used[pass][item->block] < hardware_blocks[item->block].slots;
+}
+
+/* Each block fills by itself, so the first pass with room gives the fewest passes. */
+static int fill_passes(struct packer *packer)
+{
+    for (struct item *item = packer->items; item < ARRAY_END(packer->items, packer->count);
+         item++) {
+        if (item->is_fixed || item->barred_pass >= 0)
+            continue;
+        while (item->pass < MOST_PASSES && !has_room(packer, item, item->pass))
+            item->pass++;
+        if (item->pass == MOST_PASSES)
+            return fail(EINVAL, "these metrics need more than %d passes", MOST_PASSES);
+        packer->used[item->pass][item->block]++;
+        packer->packing->count = MAX(packer->packing->count, (size_t)item->pass + 1);
+    }
+    return 0;
+}
+
+/* A second reading is not worth a pass, so where there is no room the first one serves. */
+static void place_second_readings(struct packer *packer)
+{
+    for (struct item *item = packer->items; item < ARRAY_END(packer->items, packer->count);
+         item++) {
+        if (item->barred_pass < 0)
+            continue;
+        while (item->pass < (int)packer->packing->count && !has_room(packer, item, item->pass))
+            item->pass++;
+        item->is_fixed = item->pass == (int)packer->packing->count;
+        if (item->is_fixed)
+            item->pass = item->barred_pass;
+        else
+            packer->used[item->pass][item->block]++;
+    }
+}
+
+/* Only a tie between wanted counters that one pass has room for can be kept. */
+static void add_bond(struct packer *packer, const struct needs *needs, const struct tie *tie)
+{
+    struct bond bond = {.weight = tie->is_difference ? DIFFERENCE_WEIGHT : RATIO_WEIGHT};
+    int slots[BLOCK_COUNT] = {0};
+    bool can_be_kept = true;
+
+    for (size_t i = 0; i < MIN(needs->names.names.count, MOST_NEEDS); i++) {
+        can_be_kept &= !set_has(&tie->counters, i) || set_has(&needs->wanted, i);
+        if (!set_has(&tie->counters, i) || packer->item_of[i] < 0)
+            continue;
+
+        size_t block = packer->items[packer->item_of[i]].block;
+
+        *PUSH(bond.items, bond.count) = (size_t)packer->item_of[i];
+        can_be_kept &= ++slots[block] <= hardware_blocks[block].slots;
+    }
+    if (!can_be_kept || bond.count < 2) {
+        free(bond.items);
+        return;
+    }
+    for (size_t i = 0; i < bond.count; i++)
+        *PUSH(packer->items[bond.items[i]].bonds, packer->items[bond.items[i]].bond_count) =
+            packer->bond_count;
+    *PUSH(packer->bonds, packer->bond_count) = bond;
+}
+
+/* Being split at all costs most. Each further pass costs a little, which leads the search. */
+static int cost_of_bond(const struct packer *packer, const struct bond *bond)
+{
+    uint64_t passes = 0;
+
+    for (size_t i = 0; i < bond->count; i++)
+        passes |= UINT64_C(1) << packer->items[bond->items[i]].pass;
+    return passes & (passes - 1) ? bond->weight * (__builtin_popcountll(passes) + 1) : 0;
+}
+
+/* Moves the item, and returns by how much that raised the cost. */
+static int move_item(struct packer *packer, struct item *item, int pass)
+{
+    int rise = 0;
+
+    for (size_t i = 0; i < item->bond_count; i++)
+        rise -= cost_of_bond(packer, &packer->bonds[item->bonds[i]]);
+    packer->used[item->pass][item->block]--;
+    packer->used[pass][item->block]++;
+    item->pass = pass;
+    for (size_t i = 0; i < item->bond_count; i++)
+        rise += cost_of_bond(packer, &packer->bonds[item->bonds[i]]);
+    return rise;
+}
+
+static size_t random_below(struct packer *packer, size_t limit)
+{
+    packer->random = packer->random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+    return (size_t)(packer->random >> 33) % limit;
+}
+
+/* One in that pass that can change places with the item. NULL if there is none. */
+static struct item *find_partner(struct packer *packer, const struct item *item, int pass)
+{
+    struct item *partner = NULL;
+    size_t seen = 0;
+
+    for (struct item *other = packer->items; other < ARRAY_END(packer->items, packer->count);
+         other++) {
+        if (other->pass == pass && other->block == item->block && !other->is_fixed &&
+            other->barred_pass != item->pass && random_below(packer, ++seen) == 0)
+            partner = other;
+    }
+    return partner;
+}
+
+static void try_a_move(struct packer *packer, int tolerance)
+{
+    struct item *item = &packer->items[random_below(packer, packer->count)];
+    int from = item->pass;
+    int to = (int)random_below(packer, packer->packing->count);
+
+    if (item->is_fixed || to == from || to == item->barred_pass)
+        return;
+
+    bool needs_partner = !has_room(packer, item, to);
+    struct item *partner = needs_partner ? find_partner(packer, item, to) : NULL;
+
+    if (needs_partner && !partner)
+        return;
+
+    int rise = move_item(packer, item, to);
+
+    if (partner)
+        rise += move_item(packer, partner, from);
+    if (rise <= tolerance)
+        return;
+    move_item(packer, item, from);
+    if (partner)
+        move_item(packer, partner, to);
+}
+
+/* Threshold accepting: moves may make things worse, by less and less, so as not to get stuck. */
+static void keep_ties_together(struct packer *packer)
+{
+    size_t steps = packer->packing->count > 1 ? STEPS_FOR_EACH_COUNTER * packer->count : 0;
+
+    for (size_t left = steps; left > 0; left--)
+        try_a_move(packer,
+                   (int)random_below(packer, 1 + (left - 1) * (FIRST_TOLERANCE + 1) / steps));
+}
+
+static void write_out(const struct packer *packer)
+{
+    struct packing *packing = packer->packing;
+
+    for (size_t block = 0; block < BLOCK_COUNT; block++) {
+        for (size_t i = 0; i < packer->count; i++) {
+            if (packer->items[i].block == block)
+                strings_add_once(&packing->passes[packer->items[i].pass].counters, "%s",
+                                 packer->items[i].name);
+        }
+    }
+    packing->ties = packer->bond_count;
+    for (size_t i = 0; i < packer->bond_count; i++)
+        packing->kept_ties += cost_of_bond(packer, &packer->bonds[i]) == 0;
+}
+
+int pack(const struct needs *needs, struct packing *packing)
+{
+    struct packer *packer = NEW_ARRAY(struct packer, 1);
+
+    *packing = (struct packing){0};
+    packer->packing = packing;
+
+    int result = add_items(packer, needs);
+
+    if (result == 0)
+        result = fill_passes(packer);
+    if (result == 0) {
+        place_second_readings(packer);
+        for (size_t i = 0; i < needs->tie_count; i++)
+            add_bond(packer, needs, &needs->ties[i]);
+        keep_ties_together(packer);
+        write_out(packer);
+    }
+    for (size_t i = 0; i < packer->count; i++)
+        free(packer->items[i].bonds);
+    for (size_t i = 0; i < packer->bond_count; i++)
+        free(packer->bonds[i].items);
+    free(packer->items);
+    free(packer->bonds);
+    free(packer);
+    return result;
+}
+
+void packing_free(struct packing *packing)
+{
+    for (size_t i = 0; i < packing->count; i++) {
+        free(packing->passes[i].level);
+        strings_free(&packing->passes[i].counters);
+    }
+    packing->count = 0;
+}

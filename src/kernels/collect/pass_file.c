@@ -1,0 +1,405 @@
+#include "kernels/collect/pass_file.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "kernels/kernel_names.h"
+#include "render/csv.h"
+#include "sampling/statistics.h"
+
+#define DEEPEST_FOLDER 4
+#define MOST_XCDS 8
+
+struct launch {
+    int64_t process;
+    struct dispatch dispatch;
+    int64_t start_ns;
+    double figures[LAUNCH_FIGURE_COUNT];
+    double *counts; /* for each XCD that has a row, those that were asked for */
+    size_t xcd_count;
+};
+
+struct reaper {
+    const struct pass_call *call;
+    struct workload workload; /* for the kernels' names */
+    struct interner asked;
+    bool *is_there;
+    size_t xcd_count;
+
+    struct interner identities; /* numbered as the launches */
+    struct launch *launches;
+    size_t count;
+};
+
+/* One of the collector's files. */
+struct sheaf {
+    struct csv_reader reader;
+    struct layout layout;
+    int process_column; /* these two may be -1 */
+    int xcd_column;
+    int64_t number;
+};
+
+static void list_files(const char *folder, const char *suffix, int depth, struct strings *files)
+{
+    struct strings paths = {0};
+
+    list_folder(folder, "", &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (depth < DEEPEST_FOLDER && is_folder(paths.items[i]))
+            list_files(paths.items[i], suffix, depth + 1, files);
+        else if (ends_with(paths.items[i], suffix))
+            strings_add(files, "%s", paths.items[i]);
+    }
+    strings_free(&paths);
+}
+
+static int read_optional(struct sheaf *sheaf, int column, double *value)
+{
+    return column < 0 ? 0 : csv_cell_number(&sheaf->reader, (size_t)column, value);
+}
+
+/* A trace gives the grid and the workgroup, which are the first two figures, by their sides. */
+static int read_figures(struct sheaf *sheaf, struct launch *launch)
+{
+    struct csv_time start = {0};
+    int result = 0;
+
+    for (size_t i = 0; i < LAUNCH_FIGURE_COUNT; i++)
+        launch->figures[i] = i < 2 && sheaf->layout.sizes[i][0] >= 0 ? 1 : NAN;
+    for (size_t i = 0; result == 0 && i < 6; i++) {
+        double side = 1;
+
+        result = read_optional(sheaf, sheaf->layout.sizes[i / 3][i % 3], &side);
+        launch->figures[i / 3] *= side;
+    }
+    for (size_t i = 0; result == 0 && i < LAUNCH_FIGURE_COUNT; i++)
+        result = read_optional(sheaf, sheaf->layout.figures[i], &launch->figures[i]);
+    if (result == 0 && !isnan(launch->dispatch.duration_ns))
+        result = csv_cell_time(&sheaf->reader, (size_t)sheaf->layout.roles[ROLE_START], &start);
+    launch->start_ns = start.whole;
+    return result;
+}
+
+/* A launch may have a row for each counter, or for each XCD. NULL after a failure. */
+static struct launch *find_launch(struct reaper *reaper, struct sheaf *sheaf)
+{
+    struct launch launch = {.dispatch.id = sheaf->reader.line};
+    double process = (double)sheaf->number;
+    char identity[64];
+    double grid;
+
+    if (read_dispatch(&reaper->workload, &sheaf->layout, &sheaf->reader, &launch.dispatch, &grid) <
+            0 ||
+        read_optional(sheaf, sheaf->process_column, &process) < 0)
+        return NULL;
+    launch.process = fabs(process) < 0x1p62 ? (int64_t)process : 0;
+    snprintf(identity, sizeof(identity), "%" PRIx64 " %" PRIx64 " %" PRIx64, launch.process,
+             launch.dispatch.id, launch.dispatch.gpu);
+
+    size_t place = must_intern(&reaper->identities, identity);
+
+    if (place < reaper->count)
+        return &reaper->launches[place];
+    *PUSH(reaper->launches, reaper->count) = launch;
+    return read_figures(sheaf, &reaper->launches[place]) < 0 ? NULL : &reaper->launches[place];
+}
+
+static double *counts_of(struct reaper *reaper, struct launch *launch, size_t xcd)
+{
+    size_t width = reaper->asked.names.count;
+
+    if (xcd >= launch->xcd_count) {
+        launch->counts = must(reallocarray(launch->counts, (xcd + 1) * width + 1, sizeof(double)));
+        for (size_t i = launch->xcd_count * width; i < (xcd + 1) * width; i++)
+            launch->counts[i] = NAN;
+        launch->xcd_count = xcd + 1;
+    }
+    reaper->xcd_count = MAX(reaper->xcd_count, launch->xcd_count);
+    return launch->counts + xcd * width;
+}
+
+/* Rows that repeat a counter are its instances. */
+static int take_count(struct reaper *reaper, struct sheaf *sheaf, double *counts, int counter,
+                      int column)
+{
+    double value = NAN;
+
+    if (counter == NOT_FOUND)
+        return 0;
+
+    int result = read_optional(sheaf, column, &value);
+
+    add_known(&counts[counter], value);
+    reaper->is_there[counter] = true;
+    return result;
+}
+
+static int take_row(struct reaper *reaper, struct sheaf *sheaf, const int *counters)
+{
+    const int *roles = sheaf->layout.roles;
+    struct launch *launch = find_launch(reaper, sheaf);
+    double xcd = 0;
+    int result = launch ? read_optional(sheaf, sheaf->xcd_column, &xcd) : -EBADMSG;
+
+    if (result < 0)
+        return result;
+    if (!(xcd >= 0 && xcd < MOST_XCDS))
+        return csv_refuse_cell(&sheaf->reader, (size_t)sheaf->xcd_column, "not an XCD's number");
+
+    double *counts = counts_of(reaper, launch, (size_t)xcd);
+
+    if (roles[ROLE_COUNTER_NAME] >= 0)
+        return take_count(
+            reaper, sheaf, counts,
+            interner_find(&reaper->asked,
+                          csv_cell(&sheaf->reader, (size_t)roles[ROLE_COUNTER_NAME], NULL)),
+            roles[ROLE_COUNTER_VALUE]);
+    for (size_t i = 0; result == 0 && i < sheaf->reader.header.count; i++)
+        result = take_count(reaper, sheaf, counts, counters[i], (int)i);
+    return result;
+}
+
+static int read_sheaf(struct reaper *reaper, const char *path, int64_t number)
+{
+    struct sheaf sheaf = {.number = number};
+    const struct strings *header = &sheaf.reader.header;
+    int result = layout_open(&sheaf.layout, &sheaf.reader, path, &reaper->workload, NULL);
+    int *counters = NEW_ARRAY(int, header->count);
+
+    /* A process that launched nothing may leave an empty file. */
+    if (result < 0 && sheaf.reader.bytes_read == 0)
+        result = 0;
+    sheaf.process_column =
+        MAX(csv_column(&sheaf.reader, "pid"), csv_column(&sheaf.reader, "Process_Id"));
+    sheaf.xcd_column = csv_column(&sheaf.reader, "XCC_Index");
+    for (size_t i = 0; i < header->count; i++)
+        counters[i] = interner_find(&reaper->asked, header->items[i]);
+    while (header->count > 0 && result >= 0 && (result = csv_next(&sheaf.reader)) > 0)
+        result = take_row(reaper, &sheaf, counters);
+    layout_close(&sheaf.layout, &sheaf.reader);
+    free(counters);
+    return result;
+}
+
+static int by_process_and_id(const void *first, const void *second)
+{
+    const struct launch *a = first;
+    const struct launch *b = second;
+
+    if (a->process != b->process)
+        return a->process < b->process ? -1 : 1;
+    return (a->dispatch.id > b->dispatch.id) - (a->dispatch.id < b->dispatch.id);
+}
+
+/* Counts how often each text has come up. */
+struct tallies {
+    struct interner texts;
+    int64_t *counts;
+    size_t count;
+};
+
+static int64_t *tally_of(struct tallies *tallies, struct shown text)
+{
+    size_t place = must_intern(&tallies->texts, text.text);
+
+    return place == tallies->count ? PUSH(tallies->counts, tallies->count)
+                                   : &tallies->counts[place];
+}
+
+/* Of one kernel, what does not change from launch to launch. */
+struct kernel_facts {
+    uint64_t hash; /* of its name without the collector's suffix */
+    bool is_wanted;
+};
+
+static struct kernel_facts *study_kernels(const struct reaper *reaper)
+{
+    const struct strings *names = &reaper->workload.kernels.names;
+    struct kernel_facts *facts = NEW_ARRAY(struct kernel_facts, names->count);
+
+    for (size_t i = 0; i < names->count; i++) {
+        struct buffer name = {0};
+
+        put_readable_name(&name, names->items[i]);
+        facts[i] = (struct kernel_facts){hash_text(HASH_START, buffer_text(&name), SIZE_MAX),
+                                         filter_fits_kernel(reaper->call->filter, names->items[i])};
+        buffer_free(&name);
+    }
+    return facts;
+}
+
+/* PIDs differ from pass to pass, so a process is known by its place among those on its GPU. */
+static void put_key(const struct launch *launch, uint64_t kernel, struct tallies *tallies,
+                    struct buffer *out)
+{
+    int64_t gpu = launch->dispatch.gpu;
+    int64_t process = *tally_of(tallies, show("p %" PRIx64 " %" PRIx64, gpu, launch->process));
+
+    if (process == 0) {
+        process = ++*tally_of(tallies, show("g %" PRIx64, gpu));
+        *tally_of(tallies, show("p %" PRIx64 " %" PRIx64, gpu, launch->process)) = process;
+    }
+
+    uint64_t shape = hash_field(kernel, show_exact(launch->figures[0]).text, SIZE_MAX);
+    struct shown kind = show("%" PRId64 "-%" PRId64 "-%016" PRIx64, gpu, process, shape);
+
+    buffer_printf(out, "%s-%" PRId64, kind.text, ++*tally_of(tallies, kind));
+}
+
+static bool is_of_channel(const struct reaper *reaper, size_t counter)
+{
+    return ends_with(reaper->asked.names.items[counter], "]");
+}
+
+/* Each XCD has channels of its own. Other counters are added up over them. */
+static void put_counts(const struct reaper *reaper, const struct launch *launch, struct buffer *out)
+{
+    size_t width = reaper->asked.names.count;
+
+    for (size_t xcd = 0; xcd < reaper->xcd_count; xcd++) {
+        for (size_t i = 0; i < width; i++) {
+            double value = xcd < launch->xcd_count ? launch->counts[xcd * width + i] : NAN;
+
+            for (size_t other = 1; !is_of_channel(reaper, i) && other < launch->xcd_count; other++)
+                value += launch->counts[other * width + i];
+            if (reaper->is_there[i] && (xcd == 0 || is_of_channel(reaper, i)))
+                buffer_printf(out, ",%s", show_exact(value).text);
+        }
+    }
+}
+
+static void put_header(const struct reaper *reaper, struct buffer *out)
+{
+    buffer_put(out, "Key,Dispatch_ID,GPU_ID");
+    for (size_t i = 0; i < LAUNCH_FIGURE_COUNT; i++)
+        buffer_printf(out, ",%s", launch_figure_titles[i][0]);
+    buffer_put(out, ",Start_Timestamp,End_Timestamp");
+    for (size_t xcd = 0; xcd < reaper->xcd_count; xcd++) {
+        for (size_t i = 0; i < reaper->asked.names.count; i++) {
+            const char *name = reaper->asked.names.items[i];
+            int length = (int)strcspn(name, "[");
+
+            if (reaper->is_there[i] && is_of_channel(reaper, i))
+                buffer_printf(out, ",%.*s[%ld]", length, name,
+                              strtol(name + length + 1, NULL, 10) +
+                                  (long)xcd * reaper->call->chip->l2_channels);
+            else if (reaper->is_there[i] && xcd == 0)
+                buffer_printf(out, ",%s", ends_with(name, "_ACCUM") ? INTEGRAL_COUNTER : name);
+        }
+    }
+    buffer_put(out, ",Kernel_Name\n");
+}
+
+static void put_launch(const struct reaper *reaper, const struct launch *launch, int64_t id,
+                       struct buffer *out)
+{
+    double duration_ns = launch->dispatch.duration_ns;
+    struct csv csv = {out, .has_cells = true};
+
+    buffer_printf(out, ",%" PRId64 ",%" PRId64, id, launch->dispatch.gpu);
+    for (size_t i = 0; i < LAUNCH_FIGURE_COUNT; i++)
+        csv_number(&csv, launch->figures[i]);
+    if (fabs(duration_ns) < 0x1p60)
+        buffer_printf(out, ",%" PRId64 ",%" PRId64, launch->start_ns,
+                      launch->start_ns + (int64_t)duration_ns);
+    else
+        buffer_put(out, ",,");
+    put_counts(reaper, launch, out);
+    csv_text(&csv, reaper->workload.kernels.names.items[launch->dispatch.kernel]);
+    csv_end_row(&csv);
+}
+
+/* Several processes number their launches alike, so those get new ids. */
+static size_t put_launches(struct reaper *reaper, const struct ranges *gpus, struct buffer *out)
+{
+    const struct dispatch_filter *filter = reaper->call->filter;
+    struct kernel_facts *kernels = study_kernels(reaper);
+    struct tallies tallies = {0};
+    size_t kept = 0;
+
+    qsort(reaper->launches, reaper->count, sizeof(*reaper->launches), by_process_and_id);
+
+    bool has_one_process =
+        reaper->launches[0].process == reaper->launches[reaper->count - 1].process;
+
+    for (const struct launch *launch = reaper->launches; launch < reaper->launches + reaper->count;
+         launch++) {
+        const struct kernel_facts *kernel = &kernels[launch->dispatch.kernel];
+
+        if (!kernel->is_wanted || !ranges_hold(gpus, launch->dispatch.gpu))
+            continue;
+
+        int64_t ordinal =
+            ++*tally_of(&tallies, show("k %" PRIx64 " %" PRIx64, launch->process, kernel->hash));
+
+        if (!ranges_hold(&filter->ids, launch->dispatch.id) ||
+            (!filters_ordinals(reaper->call) && !ranges_hold(&filter->ordinals, ordinal)))
+            continue;
+        put_key(launch, kernel->hash, &tallies, out);
+        put_launch(reaper, launch, has_one_process ? launch->dispatch.id : (int64_t)kept, out);
+        kept++;
+    }
+    interner_free(&tallies.texts);
+    free(tallies.counts);
+    free(kernels);
+    return kept;
+}
+
+static int read_files(struct reaper *reaper)
+{
+    const struct pass_call *call = reaper->call;
+    const char *suffix = call->pass ? call->collector->counters_file : call->collector->times_file;
+    struct buffer folder = {0};
+    struct strings files = {0};
+    int result = 0;
+
+    buffer_printf(&folder, "%s/" SCRATCH_OUTPUT, call->scratch);
+    list_files(buffer_text(&folder), suffix, 0, &files);
+    for (size_t i = 0; result == 0 && i < files.count; i++)
+        result = read_sheaf(reaper, files.items[i], (int64_t)i);
+    strings_free(&files);
+    buffer_free(&folder);
+    return result;
+}
+
+int harvest_pass(const struct pass_call *call, const struct ranges *gpus, struct harvest *harvest,
+                 struct buffer *out)
+{
+    struct reaper reaper = {call};
+    struct strings names = {0};
+
+    if (call->pass)
+        list_pass(call->collector, call->chip, call->pass, &names);
+    for (size_t i = 0; i < names.count; i++)
+        must_intern(&reaper.asked, names.items[i]);
+    reaper.is_there = NEW_ARRAY(bool, names.count);
+
+    int result = read_files(&reaper);
+
+    *harvest = (struct harvest){reaper.count};
+    if (result == 0 && reaper.count > 0) {
+        put_header(&reaper, out);
+        harvest->kept = put_launches(&reaper, gpus, out);
+    }
+    for (size_t i = 0; i < reaper.asked.names.count; i++) {
+        if (!reaper.is_there[i])
+            strings_add(&harvest->missing, "%s", reaper.asked.names.items[i]);
+    }
+    for (size_t i = 0; i < reaper.count; i++)
+        free(reaper.launches[i].counts);
+    free(reaper.launches);
+    free(reaper.is_there);
+    interner_free(&reaper.identities);
+    interner_free(&reaper.asked);
+    workload_close(&reaper.workload);
+    strings_free(&names);
+    return result;
+}

@@ -1,0 +1,116 @@
+/* A pass as its collector wants to be told of it. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "kernels/collect/collectors.h"
+
+#define PLAIN_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+#define MOST_LISTED_ORDINALS 1000000
+
+static void add_spelled(const struct chip *chip, const char *counter, int channel,
+                        struct strings *names)
+{
+    int length = (int)strcspn(counter, "[");
+    struct shown suffix = channel < 0 ? show("%s", "") : show("[%d]", channel);
+
+    if (chip->has_xcds && scan_prefix(&counter, "TCC_EA_"))
+        strings_add(names, "TCC_EA0_%.*s%s", length - (int)strlen("TCC_EA_"), counter, suffix.text);
+    else
+        strings_add(names, "%.*s%s", length, counter, suffix.text);
+}
+
+void list_pass(const struct collector *collector, const struct chip *chip, const struct pass *pass,
+               struct strings *names)
+{
+    if (pass->level && collector->flags & NAMES_INTEGRALS)
+        strings_add(names, "%s_ACCUM", pass->level);
+    else if (pass->level)
+        strings_add_all(names, (const char *[]){pass->level, INTEGRAL_COUNTER}, 2);
+    for (int channel = -1; channel < chip->l2_channels; channel++) {
+        for (size_t i = 0; i < pass->counters.count; i++) {
+            if (ends_with(pass->counters.items[i], "[]") == (channel >= 0))
+                add_spelled(chip, pass->counters.items[i], channel, names);
+        }
+    }
+}
+
+bool filters_ordinals(const struct pass_call *call)
+{
+    const struct ranges *ordinals = &call->filter->ordinals;
+
+    /* rocprofv3 lists every number of a range. */
+    for (size_t i = 0; i < ordinals->count; i++) {
+        if (ordinals->items[i].last > MOST_LISTED_ORDINALS)
+            return false;
+    }
+    return call->pass && call->collector->flags & TAKES_ORDINALS && ordinals->count > 0;
+}
+
+/* rocprof looks for plain text, and its file can hold neither blanks nor commas within that. */
+static void put_kernels(const struct strings *texts, struct buffer *out)
+{
+    for (size_t i = 0; i < texts->count; i++) {
+        if (texts->items[i][strspn(texts->items[i], PLAIN_CHARACTERS)])
+            return;
+    }
+    for (size_t i = 0; i < texts->count; i++)
+        buffer_printf(out, "%s%s", i > 0 ? "," : " ", texts->items[i]);
+}
+
+/* It takes one range, without its end. Launches before that must be seen if they are to be counted.
+ */
+static void put_range(const struct dispatch_filter *filter, struct buffer *out)
+{
+    struct range hull = ranges_hull(&filter->ids);
+
+    if (filter->ids.count == 0 || filter->ordinals.count > 0 || hull.first >= INT32_MAX)
+        return;
+    buffer_printf(out, " %" PRId64 ":", hull.first);
+    if (hull.last < INT32_MAX)
+        buffer_printf(out, "%" PRId64, hull.last + 1);
+}
+
+/* What cannot be said here is left out afterwards. */
+void put_pass_input(const struct pass_call *call, struct buffer *out)
+{
+    struct strings names = {0};
+
+    if (call->pass)
+        list_pass(call->collector, call->chip, call->pass, &names);
+    buffer_put(out, "pmc:");
+    for (size_t i = 0; i < names.count; i++)
+        buffer_printf(out, " %s", names.items[i]);
+    strings_free(&names);
+    buffer_put(out, "\n\ngpu:");
+    if (call->filter->gpus.count > 0)
+        buffer_put_char(out, ' ');
+    put_each_number(&call->filter->gpus, MOST_DEVICES, ",", out);
+    buffer_put(out, "\nrange:");
+    put_range(call->filter, out);
+    buffer_put(out, "\nkernel:");
+    put_kernels(&call->filter->texts, out);
+    buffer_put_char(out, '\n');
+}
+
+void put_shell_word(struct buffer *out, const char *word)
+{
+    if (*word && !word[strspn(word, PLAIN_CHARACTERS "-./,:+")]) {
+        buffer_put(out, word);
+        return;
+    }
+    buffer_put_char(out, '\'');
+    for (; *word; word++)
+        buffer_append(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    buffer_put_char(out, '\'');
+}
+
+void put_shell_words(struct buffer *out, char *const *words)
+{
+    for (char *const *word = words; *word; word++) {
+        if (word > words)
+            buffer_put_char(out, ' ');
+        put_shell_word(out, *word);
+    }
+}

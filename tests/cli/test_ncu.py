@@ -1,0 +1,274 @@
+"""NVIDIA's kernels: ncu's exports, and `profile` with a stand-in ncu."""
+
+import re
+
+import pytest
+from pytest import approx
+
+from collectors import Collector
+from machines import H100
+from ncu import ELAPSED, details_page, launch, raw_page, write_rows
+from rig import PROJECT
+from workloads import Analysis, dispatch, workload
+
+BANDWIDTH = "dram__bytes.sum.per_second"
+OFFERS = sorted(
+    set(re.findall(r"(\w+__\w+)\.", (PROJECT / "catalog/nvidia/1-terms.gw").read_text()))
+    | {"gpu__time_duration"}
+)
+
+
+@pytest.fixture
+def page(rig):
+    return rig.folder / "ncu.csv"
+
+
+@pytest.mark.parametrize(
+    ("ns", "bandwidth"),
+    [
+        ("1234567", "505.65"),
+        ("1,234,567", "505.65"),
+        ("12,34,567", "505.650000"),
+        ("1.234.567", "505,65"),
+        ("1.234.567", "505.650000"),
+        ("1\u202f234\u202f567", "505,65"),
+        ("1 234 567,00", "505.650000"),
+        ("1’234’567", "505.65"),
+        ("1,234567E+06", "505,650"),
+    ],
+)
+def test_numbers_in_any_locale(rig, page, ns, bandwidth):
+    result = Analysis(rig, raw_page(page, launch(ns=ns, **{BANDWIDTH: (bandwidth, "Gbyte/s")})))
+    assert (result["kernel.duration", "avg"], result["dram.bandwidth", "avg"]) == approx(
+        (1234567, 505.65)
+    )
+
+
+@pytest.mark.parametrize("ns", ["505,649", "505.649"])
+def test_a_whole_number_shows_which_sign_groups(rig, page, ns):
+    assert Analysis(rig, raw_page(page, launch(ns=ns)))["kernel.duration", "avg"] == 505649
+
+
+def test_a_number_that_could_mean_either_is_refused(rig, page):
+    details_page(page, ("Duration", "us", "1.234"))
+    assert (
+        "line 2: Metric Value is '1.234', which is unclear"
+        in rig.call("analyze", page, expect=1).stderr
+    )
+
+
+@pytest.mark.parametrize(
+    ("time", "rate"),
+    [
+        (("us", 250), ("Gbyte/s", 2)),
+        (("msecond", 0.25), ("Mbyte/second", 2000)),
+        (("nsecond", 250000), ("byte/ns", 2)),
+        (("s", "0.00025"), ("Tbyte/s", "0.002")),
+    ],
+)
+def test_the_details_page_with_its_units_and_labels(rig, page, time, rate):
+    shares = [
+        ("Memory Throughput", "%", 60),
+        ("SOL DRAM", "%", 40),
+        ("L2 Hit Rate", "%", "(!) n/a"),
+    ]
+    result = Analysis(
+        rig, details_page(page, ("Duration", *time), ("Memory Throughput", *rate), *shares)
+    )
+    names = [
+        "kernel.duration",
+        "dram.bandwidth",
+        "memory.load",
+        "ceiling.hbm",
+        "launch.grid_size",
+        "launch.waves",
+    ]
+    assert [result[name, "avg"] for name in names] == approx([250_000, 2, 60, 5, 102_400, 3200])
+    assert result["l2.hit_rate", "avg"] is None
+
+
+def test_overall_weighs_rates_by_time_and_adds_up_sums(rig, page):
+    def at(ns, rate):
+        return launch(ns=ns, **{BANDWIDTH: rate * 10**9, "dram__bytes_read.sum": ns * rate})
+
+    result = Analysis(rig, raw_page(page, at(1000, 100), at(9000, 200)))
+    assert (result["dram.bandwidth", "avg"], result["dram.bandwidth", "overall"]) == approx(
+        (150, 190)
+    )
+    assert result["dram.read_bandwidth", "overall"] == approx(190)
+
+
+@pytest.mark.parametrize(
+    ("tensor", "flop", "note"),
+    [
+        ({}, 5, "without tensor cores"),
+        ({"fp16": 70, "fp8": 1}, 76, ""),
+        ({"fp16_dst_fp16": 30, "fp16_dst_fp32": 40, "bf16_dst_fp32": 5}, 80, ""),
+    ],
+)
+def test_flops_count_fused_operations_twice_and_tensor_work_if_it_is_known(
+    rig, page, tensor, flop, note
+):
+    ops = {"fadd": 1, "fmul": 0, "ffma": 1, "dadd": 0, "dmul": 0, "dfma": 1}
+    counts = {
+        f"smsp__sass_thread_inst_executed_op_{op}_pred_on.sum.per_cycle_elapsed": n
+        for op, n in ops.items()
+    }
+    counts |= {f"sm__ops_path_tensor_src_{kind}.sum": n * 1000 for kind, n in tensor.items()}
+    raw_page(page, launch(ns=1000, **counts, **{"smsp__cycles_elapsed.avg.per_second": (1, "Ghz")}))
+    assert Analysis(rig, page, "--norm", "per_kernel")["ops.float", "avg"] == approx(1000 * flop)
+    assert note in rig.call("analyze", page, "-m", "ops.float").stdout
+
+
+def occupancy(limiter):
+    limits = {
+        f"launch__occupancy_limit_{kind}": 2 if kind == limiter else 8
+        for kind in ("registers", "shared_mem", "warps", "blocks")
+    }
+    loads = {f"sm__throughput{ELAPSED}": 20, f"gpu__compute_memory_throughput{ELAPSED}": 20}
+    return {**limits, **loads, "sm__maximum_warps_per_active_cycle_pct": 25, "launch__sm_count": 10}
+
+
+@pytest.mark.parametrize(
+    ("limit", "metrics"),
+    [
+        ("memory bandwidth", {f"gpu__dram_throughput{ELAPSED}": 85}),
+        (
+            "the tensor cores",
+            {f"sm__pipe_tensor_cycles_active{ELAPSED}": 85, f"sm__throughput{ELAPSED}": 85},
+        ),
+        ("the SMs", {f"sm__throughput{ELAPSED}": 85}),
+        ("too small a grid", {"launch__sm_count": 800}),
+        ("occupancy, by registers", occupancy("registers")),
+        ("occupancy, by shared memory", occupancy("shared_mem")),
+        (
+            "memory latency",
+            {
+                "smsp__average_warp_latency_per_inst_issued.ratio": 10,
+                "smsp__average_warps_issue_stalled_long_scoreboard_per_issue_active.ratio": 7,
+            },
+        ),
+    ],
+)
+def test_what_limits_a_kernel(rig, page, limit, metrics):
+    assert f"0 k: {limit}\n" in rig.call("analyze", raw_page(page, launch(**metrics))).stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_the_programs_output_and_ncus_remarks_are_passed_over(rig, page, encoding):
+    text = raw_page(page, launch()).read_text()
+    chatter = "==PROF== Connected\n" + 'loss, 5" of rain\n' * 501
+    page.write_text(
+        f"{chatter}{text}==PROF== Disconnected\n".replace("\n", "\r\n"), encoding=encoding
+    )
+    assert Analysis(rig, page)["kernel.duration", "avg"] == 100_000
+
+
+def test_damaged_and_unsuitable_exports_are_named(rig, page):
+    text = raw_page(page, launch(), launch()).read_text()
+    for damaged, words in [
+        (text[:-5], "line 4: a quote is not closed"),
+        (text.replace("100000", "fast", 1), "line 3: gpu__time_duration.sum is 'fast'"),
+        (re.sub('\n"",.*', "", text), "lacks the row of units"),
+    ]:
+        page.write_text(damaged)
+        assert words in rig.call("analyze", page, expect=1).stderr
+    write_rows(
+        page, [["Kernel Name", "Invocations", "Metric Name", "Average"], ["k", 2, "Duration", 5]]
+    )
+    assert "without --print-summary" in rig.call("analyze", page, expect=1).stderr
+
+
+def test_subfolders_are_merged_but_two_exports_in_one_folder_are_not(rig):
+    for rank in range(2):
+        raw_page(rig.folder / f"w/rank{rank}/ncu_raw.csv", launch())
+    assert "2 dispatches" in rig.call("analyze", "w").stdout
+    assert "1 dispatch " in rig.call("analyze", "w", "--node", "rank1").stdout
+    raw_page(rig.folder / "w/rank0/again.csv", launch())
+    assert "name the one that you mean" in rig.call("analyze", "w", expect=1).stderr
+
+
+def test_a_port_is_compared_by_the_terms_and_kernels_that_both_have(rig, page):
+    amd = workload(
+        rig.folder / "amd",
+        [dispatch("void k(int const*) [clone .kd]", TCC_HIT_sum=1, TCC_MISS_sum=1)],
+    )
+    raw_page(page, launch("k(const int *)", ns=50_000, **{"lts__t_sector_hit_rate.pct": 75}))
+    for first, second, time, hits in [
+        (amd, page, "-50.0", "+50.0"),
+        (page, amd, "+100.0", "-33.3"),
+    ]:
+        lines = [line.split() for line in rig.call("analyze", first, second).stdout.splitlines()]
+        assert [words[5] for words in lines if words[:1] == ["k"]] == [time]
+        assert [words[3] for words in lines if words[:1] == ["l2.hit_rate"]] == [hits]
+
+
+@pytest.fixture
+def ncu(rig, page):
+    rig.nvidia(H100)
+    raw_page(page, launch(**{BANDWIDTH: 5 * 10**9, "unasked__metric.sum": 1}))
+    return Collector(rig, "ncu", ncu={"offers": OFFERS, "export": str(page)})
+
+
+def test_profile_and_then_analyze(rig, ncu):
+    done = rig.call("profile", "-o", "50%p", "--", "printf", "%s|", "a b", "")
+    assert done.stdout == "a b||"
+    assert Analysis(rig, rig.folder / "50%p")["dram.bandwidth", "avg"] == 5
+    assert Analysis(rig, rig.folder / "50%p/profile.ncu-rep")["dram.bandwidth", "avg"] == 5
+    (rig.folder / "bin/ncu").unlink()
+    assert "1 dispatch" in rig.call("analyze", "50%p").stdout
+    assert "only ncu can read" in rig.call("analyze", "50%p/profile.ncu-rep", expect=1).stderr
+    assert "there is no collector: ncu" in rig.call("profile", "true", expect=1).stderr
+
+
+def test_only_metrics_that_the_gpu_has_are_asked_for(rig, ncu, page):
+    ncu.set(
+        ncu={"offers": [name for name in OFFERS if "fp16_dst" not in name], "export": str(page)}
+    )
+    rig.call("profile", "-m", "mfma.f16_rate", "true")
+    [metrics] = [word for word in ncu.noted("arguments")[1] if word.startswith("--metrics=")]
+    assert re.findall(r"sm__ops\w+", metrics) == ["sm__ops_path_tensor_src_fp16"]
+
+
+def test_filters_are_passed_on(rig, ncu):
+    rig.call("profile", "-k", "gemm", "-d", "10-12", "--device", "1,2", "true")
+    assert ncu.noted("arguments")[1][5:] == [
+        "--kernel-name-base=demangled",
+        "--kernel-name=regex:gemm",
+        "--devices=1,2",
+        "--launch-skip=10",
+        "--launch-count=3",
+        "--",
+        "true",
+    ]
+    rig.call("profile", "--ordinal", "2-3", "--force", "true")
+    assert "--kernel-id=:::^(2|3)$" in ncu.noted("arguments")[-2]
+    assert "either" in rig.call("profile", "-d1", "--ordinal=1", "true", expect=2).stderr
+    assert "one range" in rig.call("profile", "-d", "1,3", "-o", "x", "true", expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("log", "command", "words"),
+    [
+        (
+            "==ERROR== ERR_NVGPUCTRPERM - The user does not have permission\n",
+            "true",
+            "NVreg_RestrictProfilingToAdminUsers=0",
+        ),
+        (
+            "==ERROR== Profiling failed because a driver resource was unavailable.\n",
+            "true",
+            "dcgmi profile --pause",
+        ),
+        ("==WARNING== No kernels were profiled.\n", "true", "launched no kernel"),
+        ("==ERROR== Something new.\n", "true", "ncu failed. ncu says: Something new."),
+        (
+            "",
+            "false",
+            "the application failed. ncu says: The application returned an error code (1).",
+        ),
+    ],
+)
+def test_each_failure_has_its_own_message(rig, ncu, log, command, words):
+    ncu.set(ncu={"offers": OFFERS, "log": log})
+    assert words in rig.call("profile", command, expect=1).stderr
