@@ -272,3 +272,10 @@ def test_filters_are_passed_on(rig, ncu):
 def test_each_failure_has_its_own_message(rig, ncu, log, command, words):
     ncu.set(ncu={"offers": OFFERS, "log": log})
     assert words in rig.call("profile", command, expect=1).stderr
+
+
+def test_an_export_that_went_through_a_spreadsheet(rig, page):
+    text = raw_page(page, launch(**{BANDWIDTH: ("2,5", "Gbyte/s")}), delimiter=";").read_text()
+    header, rest = text.split("\n", 1)
+    page.write_text(header.replace('";', ' ";') + "\n" + rest.replace('"0";', '"0.0";'))
+    assert Analysis(rig, page)["dram.bandwidth", "avg"] == 2.5

@@ -87,6 +87,11 @@ static int check_status(const struct pass_call *call, int64_t of_collector)
         return 0;
     if (of_application > 0 && !call->pass)
         return fail(EIO, "the application failed with status %d", status);
+    if (of_application == 0 && !call->pass)
+        return fail(EIO,
+                    "%s failed with status %d, as it also does if the application launches no "
+                    "kernel; its own message is above",
+                    name, status);
     if (of_application == 0 || (call->pass && of_application < 0))
         return fail(EIO, "%s failed with status %d; its own message is above", name, status);
     return fail(EIO,

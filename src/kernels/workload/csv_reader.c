@@ -172,6 +172,13 @@ static bool are_cells_empty(struct csv_reader *reader, size_t first)
     return true;
 }
 
+/* Without blanks, even within its quotes. */
+static const char *title_of(struct csv_reader *reader, size_t column)
+{
+    csv_cell(reader, column, NULL);
+    return reader->cell.data ? trim(reader->cell.data) : "";
+}
+
 static bool find_header(struct csv_reader *reader, size_t length,
                         bool (*is_header_cell)(const char *))
 {
@@ -179,7 +186,7 @@ static bool find_header(struct csv_reader *reader, size_t length,
         reader->delimiter = *delimiter;
         split_row(reader, length);
         for (size_t i = 0; reader->cell_count > 1 && i < reader->cell_count; i++) {
-            if (is_header_cell(csv_cell(reader, i, NULL)))
+            if (is_header_cell(title_of(reader, i)))
                 return true;
         }
     }
@@ -197,8 +204,7 @@ static int read_header(struct csv_reader *reader, bool (*is_header_cell)(const c
         if (reader->cell_count > MOST_CSV_COLUMNS)
             return fail(EFBIG, "%s has more than %d columns", reader->path, MOST_CSV_COLUMNS);
         for (size_t i = 0; i < reader->cell_count; i++)
-            *PUSH(reader->header.items, reader->header.count) =
-                must(strdup(csv_cell(reader, i, NULL)));
+            *PUSH(reader->header.items, reader->header.count) = must(strdup(title_of(reader, i)));
         return 0;
     }
     if (result < 0)

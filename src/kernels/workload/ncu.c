@@ -154,15 +154,17 @@ static int find_launch(struct page *page)
 {
     struct store *store = page->store;
     struct dispatch dispatch = {.duration_ns = NAN};
+    double id;
     size_t place = must_intern(&page->ids, cell(page, NCU_ID));
 
     if (place < store->count) {
         page->launch = &store->items[place];
         return 0;
     }
-    if (!parse_int(cell(page, NCU_ID), &dispatch.id))
+    if (!parse_decimal(cell(page, NCU_ID), &id) || !(fabs(id) < 0x1p53))
         return csv_refuse_cell(&page->reader, (size_t)page->columns[NCU_ID], "not an id");
-    parse_int(cell(page, NCU_DEVICE), &dispatch.gpu);
+    dispatch.id = (int64_t)id;
+    scan_int(&(const char *){cell(page, NCU_DEVICE)}, &dispatch.gpu);
     dispatch.kernel = (int)must_intern(&page->workload->kernels, cell(page, NCU_KERNEL));
     page->launch = PUSH(store->items, store->count);
     page->launch->dispatch = dispatch;
