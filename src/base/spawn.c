@@ -25,9 +25,8 @@ bool is_program(const char *path)
 
 bool find_program(const char *name, struct buffer *path)
 {
-    const char *folders = strchr(name, '/') ? ""
-                          : getenv("PATH")  ? getenv("PATH")
-                                            : "/bin:/usr/bin";
+    const char *given = getenv("PATH");
+    const char *folders = strchr(name, '/') ? "" : given ? given : "/bin:/usr/bin";
     size_t start = path->length;
 
     do {

@@ -16,35 +16,52 @@ static const char *arch_of(const struct found_gpu *gpu)
     return sysinfo_text(&gpu->info, "gpu_arch");
 }
 
+static void allow_gpu(struct ranges *ids, const struct found_gpu *gpu)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(gpu->ids); i++)
+        *PUSH(ids->items, ids->count) = (struct range){gpu->ids[i], gpu->ids[i]};
+}
+
+static void note_other_gpus(struct amd_profile *profile, const struct found_gpus *gpus)
+{
+    const struct ranges *devices = &profile->session->filter.gpus;
+    bool has_others = false;
+
+    for (size_t i = 0; i < gpus->count; i++) {
+        if (!ranges_hold(devices, (int64_t)i))
+            continue;
+        has_others |= strcmp(arch_of(&gpus->items[i]), profile->chip->arch) != 0;
+        if (devices->count > 0)
+            allow_gpu(&profile->gpu_ids, &gpus->items[i]);
+    }
+    if (has_others)
+        warn("the GPUs differ, and the profile is for the %s. Choose with --device.",
+             profile->chip->arch);
+}
+
 /* Of the GPUs that --device and --arch allow, the first whose chip is known stands for all. */
 static int choose_gpu(struct amd_profile *profile, struct found_gpus *gpus)
 {
     const struct ranges *devices = &profile->session->filter.gpus;
     const char *wanted = call_text(profile->session->call, OPTION_ARCH);
-    bool has_others = false;
 
     if (devices->count > 0 && ranges_hull(devices).last >= (int64_t)gpus->count)
         return fail(EINVAL, "--device: there are only %zu AMD GPUs, numbered from 0", gpus->count);
-    fail(ENODEV, "there is no %s here, but a %s", wanted, arch_of(gpus->items));
+    /* A chip that is not known replaces this message with its own. */
+    fail(ENODEV, "there is no %s among the GPUs", wanted);
     for (size_t i = 0; i < gpus->count; i++) {
-        struct found_gpu *gpu = &gpus->items[i];
-        bool is_allowed = ranges_hold(devices, (int64_t)i);
+        const char *arch = arch_of(&gpus->items[i]);
 
-        if (!profile->gpu && is_allowed && (!*wanted || strcasecmp(wanted, arch_of(gpu)) == 0) &&
-            (profile->chip = chip_named(arch_of(gpu)))) {
-            profile->gpu = gpu;
+        if (ranges_hold(devices, (int64_t)i) && (!*wanted || strcasecmp(wanted, arch) == 0))
+            profile->chip = chip_named(arch);
+        if (profile->chip) {
+            profile->gpu = &gpus->items[i];
             profile->device = i;
+            note_other_gpus(profile, gpus);
+            return 0;
         }
-        has_others |=
-            is_allowed && profile->gpu && strcmp(arch_of(gpu), arch_of(profile->gpu)) != 0;
-        for (size_t j = 0; is_allowed && devices->count > 0 && j < ARRAY_LENGTH(gpu->ids); j++)
-            *PUSH(profile->gpu_ids.items, profile->gpu_ids.count) =
-                (struct range){gpu->ids[j], gpu->ids[j]};
     }
-    if (has_others)
-        warn("the GPUs differ, and the profile is for the %s. Choose with --device.",
-             profile->chip->arch);
-    return profile->gpu ? 0 : -ENODEV;
+    return -ENODEV;
 }
 
 /* A plan needs no collector to be installed. */

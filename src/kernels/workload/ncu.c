@@ -232,7 +232,7 @@ static int read_rows(struct page *page, const char *path, const char *name)
                           ? ""
                           : ": it is a summary. Export it without --print-summary");
     /* Only rows of advice have the last columns of a details page. */
-    reader->least_cells = (size_t)(page->columns[NCU_VALUE] + 1);
+    reader->least_cells = page->columns[NCU_VALUE] < 0 ? 0 : (size_t)page->columns[NCU_VALUE] + 1;
     reader->skipped_lead = "==";
     while (result >= 0 && (result = csv_next(reader)) > 0)
         result = take_row(page);
