@@ -19,6 +19,8 @@ int replace_file(const char *path, const struct buffer *text);
 
 /* Creates a folder and its missing parents. */
 int make_folders(const char *path);
+/* Removes a folder with all in it, as far as it can. Links are not followed. */
+void remove_tree(const char *path);
 /* Adds the full paths of what ends in `suffix` and is not hidden, in order. "" is the current one.
  */
 int list_folder(const char *path, const char *suffix, struct strings *paths);

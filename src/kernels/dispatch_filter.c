@@ -56,6 +56,25 @@ void put_each_number(const struct ranges *ranges, int highest, const char *separ
     }
 }
 
+/* glibc takes `float**` and a lone `)` for a regex. The collectors' libraries refuse them. */
+static bool suits_collectors(const char *text)
+{
+    bool can_repeat = false;
+    int depth = 0;
+
+    for (; *text && depth >= 0; text++) {
+        if (strchr("*+", *text) && !can_repeat)
+            return false;
+        can_repeat = !strchr("*+?(|^", *text);
+        depth += (*text == '(') - (*text == ')');
+        if (*text == '\\' && text[1])
+            text++;
+        else if (*text == '[' && strchr(text, ']'))
+            text = strchr(text, ']');
+    }
+    return depth == 0;
+}
+
 /* A name pasted whole, with its brackets and stars, is rarely a regex that fits it, or one at all.
  */
 void filter_add_kernel(struct dispatch_filter *filter, const char *text)
@@ -63,7 +82,8 @@ void filter_add_kernel(struct dispatch_filter *filter, const char *text)
     struct pattern *pattern = PUSH(filter->patterns, filter->pattern_count);
 
     *PUSH(filter->texts.items, filter->texts.count) = must(strdup(text));
-    pattern->is_valid = regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB) == 0;
+    pattern->is_valid =
+        suits_collectors(text) && regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB) == 0;
 }
 
 static bool fits(const struct dispatch_filter *filter, const char *name)

@@ -274,6 +274,30 @@ def test_each_failure_has_its_own_message(rig, ncu, log, command, words):
     assert words in rig.call("profile", command, expect=1).stderr
 
 
+def test_a_failed_run_leaves_the_earlier_profile(rig, ncu):
+    rig.call("profile", "-o", "w", "true")
+    before = {path: path.read_bytes() for path in (rig.folder / "w").iterdir()}
+    rig.call("profile", "-o", "w", "--force", "false", expect=1)
+    assert {path: path.read_bytes() for path in (rig.folder / "w").iterdir()} == before
+
+
+def test_resume_repeats_only_what_failed(rig, ncu):
+    command = ["profile", "-o", "w", "--resume", "cat", "input"]
+    rig.call(*command, expect=1)
+    assert "1 dispatch" in rig.call("analyze", "w/unfinished.ncu-rep").stdout
+    (rig.folder / "input").write_text("ran")
+    ncu.set(turns={"6": {"fail": "no export"}})
+    assert rig.call(*command, expect=1).stdout == "ran"
+    assert rig.call(*command).stdout == ""
+    assert [path.name for path in (rig.folder / "w").glob("*.ncu-rep")] == ["profile.ncu-rep"]
+    assert "1 dispatch" in rig.call("analyze", "w").stdout
+
+
+def test_the_cause_is_given_even_if_nvml_shows_no_gpu(rig):
+    Collector(rig, "ncu", ncu={"offers": OFFERS, "log": "==ERROR== ERR_NVGPUCTRPERM\n"})
+    assert "NVreg_" in rig.call("profile", "--collector", "ncu", "true", expect=1).stderr
+
+
 def test_an_export_that_went_through_a_spreadsheet(rig, page):
     text = raw_page(page, launch(**{BANDWIDTH: ("2,5", "Gbyte/s")}), delimiter=";").read_text()
     header, rest = text.split("\n", 1)

@@ -184,9 +184,10 @@ def test_without_kfd_rocminfo_describes_it(rig):
         ),
         ("--kernel ^c.*y", "0 2", {"rocprofv3": "--kernel-include-regex=^c.*y|"}),
         ("--dispatch 1,3", "1 3", {"rocprof": "range: 1:4"}),
-        ("--ordinal 2-3", "2 3 4", {"rocprofv3": "--kernel-iteration-range=[2-3]"}),
+        ("--ordinal 2-3", "2 3", {"rocprofv3": "--kernel-iteration-range=[2-3]"}),
         ("--ordinal 2- --kernel gemm --dispatch 0-3", "3", {}),
         ("--device 1", "4", {"rocprof": "gpu: 1"}),
+        ("--device 1 --ordinal 1", "4", {}),
     ],
 )
 def test_filters_are_passed_on_and_hold_whatever_the_collector_heeds(
@@ -372,3 +373,53 @@ def test_metrics_that_the_chip_lacks_run_nothing(rig):
     gpus(rig, "gfx908")
     Collector(rig, "rocprof")
     assert "no counters on gfx908 for mfma.busy" in profile(rig, "-m", "mfma.busy", expect=1).stderr
+
+
+@pytest.mark.parametrize(("earlier", "later"), [(3, 2), (0, 2), (2, 0)])
+def test_ranks_of_an_earlier_profile_are_not_mixed_in(rig, mi200, earlier, later):
+    def env(rank, ranks):
+        launcher = {"OMPI_COMM_WORLD_RANK": str(rank), "OMPI_COMM_WORLD_SIZE": str(ranks)}
+        return {**rig.env, **(launcher if ranks else {})}
+
+    Collector(rig, "rocprof")
+    for rank in range(max(earlier, 1)):
+        profile(rig, *FEW, env=env(rank, earlier))
+    done = profile(rig, *FEW, "--force", env=env(0, later), expect=1)
+    assert "another number of ranks" in done.stderr
+
+
+@pytest.mark.parametrize("other", ["gfx908", "gfx1030"])
+def test_launches_on_another_chip_are_left_out(rig, other):
+    gpus(rig, other, "gfx90a")
+    Collector(rig, "rocprof", launches=[dispatch("theirs"), dispatch("ours", GPU_ID=3)])
+    assert "only launches on the gfx90a" in profile(rig, *FEW, "--arch", "gfx90a").stderr
+    assert [row["Kernel_Name"] for row in table(rig)] == ["ours"]
+
+
+def test_ordinals_pair_the_same_launch_on_several_gpus(rig, mi200):
+    launches = [dispatch(ns=1000 + i, GPU_ID=2 + i % 2, TCC_HIT_sum=i) for i in range(4)]
+    Collector(rig, "rocprofv3", launches=launches)
+    profile(rig, *FEW, "--ordinal", "2")
+    assert [(row["Dispatch_ID"], row["TCC_HIT_sum"]) for row in table(rig)] == [
+        ("2", "2"),
+        ("3", "3"),
+    ]
+
+
+def test_rocscopes_folder_is_replaced_whole_and_only_if_it_is_ours(rig, mi200):
+    collector = Collector(rig, "rocscope", leaves="pmc_perf.csv")
+    (rig.folder / "w/rocscope").mkdir(parents=True)
+    assert "rocscope is not from gpuwatt" in profile(rig, *FEW, "--force", expect=1).stderr
+    (rig.folder / "w/rocscope").rmdir()
+    assert "may not heed the filters" in profile(rig, *FEW, "--kernel", "a.*b").stderr
+    collector.set(launches=[])
+    assert "not a layout" in profile(rig, *FEW, "--force", expect=1).stderr
+
+
+def test_ceilings_that_a_user_supplies_after_a_failure_stay(rig, mi200):
+    Collector(rig, "rocprofv3")
+    program(rig.folder / "rocm/bin/roofline", "exit 1")
+    profile(rig, "--roofline-only")
+    (rig.folder / "w/roofline.csv").write_text("mine")
+    profile(rig, "--roofline-only", "--force")
+    assert (rig.folder / "w/roofline.csv").read_text() == "mine"

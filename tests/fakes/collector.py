@@ -169,9 +169,10 @@ def chosen_by_v3(measured, flags):
     pattern, seen = flags.pop("--kernel-include-regex", ""), Counter()
     assert not flags
     for row, counts in measured:
-        seen[row["Kernel_Name"]] += 1
+        kernel = row["pid"], row["GPU_ID"], row["Kernel_Name"]
+        seen[kernel] += 1
         if re.search(pattern, row["Kernel_Name"]) and any(
-            int(a) <= seen[row["Kernel_Name"]] <= int(b) for a, b in spans
+            int(a) <= seen[kernel] <= int(b) for a, b in spans
         ):
             yield row, counts
 

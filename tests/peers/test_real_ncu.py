@@ -44,9 +44,12 @@ def test_a_file_that_is_no_report_gets_its_message(rig, prefix):
 
 
 @pytest.mark.parametrize("launches", ["--dispatch=2-5", "--ordinal=2-3"])
-def test_it_accepts_our_command_line(rig, prefix, launches):
+@pytest.mark.parametrize(
+    "kernel", ["a.*b", "k(float**, int)", "float *)", "f()::{lambda()#1}", "(*"]
+)
+def test_it_accepts_our_command_line(rig, prefix, launches, kernel):
     """It gets as far as starting the application, which shows no GPU."""
-    flags = ["-k", "a.*b", launches, "--device", "0", "--collector", "ncu"]
+    flags = ["-k", kernel, launches, "--device", "0", "--collector", "ncu"]
     done = rig.call("profile", "-o", "50%p", *flags, "true", expect=1)
     log = (rig.folder / "50%p/ncu.log").read_text()
     assert "The application returned" in log or "No kernels were profiled" in log

@@ -22,7 +22,8 @@ static void allow_gpu(struct ranges *ids, const struct found_gpu *gpu)
         *PUSH(ids->items, ids->count) = (struct range){gpu->ids[i], gpu->ids[i]};
 }
 
-static void note_other_gpus(struct amd_profile *profile, const struct found_gpus *gpus)
+/* Another chip's launches would be judged by this one's peaks. */
+static void choose_gpu_ids(struct amd_profile *profile, const struct found_gpus *gpus)
 {
     const struct ranges *devices = &profile->session->filter.gpus;
     bool has_others = false;
@@ -30,13 +31,16 @@ static void note_other_gpus(struct amd_profile *profile, const struct found_gpus
     for (size_t i = 0; i < gpus->count; i++) {
         if (!ranges_hold(devices, (int64_t)i))
             continue;
-        has_others |= strcmp(arch_of(&gpus->items[i]), profile->chip->arch) != 0;
-        if (devices->count > 0)
+        if (strcmp(arch_of(&gpus->items[i]), profile->chip->arch) == 0)
             allow_gpu(&profile->gpu_ids, &gpus->items[i]);
+        else
+            has_others = true;
     }
     if (has_others)
-        warn("the GPUs differ, and the profile is for the %s. Choose with --device.",
+        warn("the GPUs differ, and only launches on the %s are kept. Choose with --device.",
              profile->chip->arch);
+    else if (devices->count == 0)
+        profile->gpu_ids.count = 0;
 }
 
 /* Of the GPUs that --device and --arch allow, the first whose chip is known stands for all. */
@@ -57,7 +61,7 @@ static int choose_gpu(struct amd_profile *profile, struct found_gpus *gpus)
         if (profile->chip) {
             profile->gpu = &gpus->items[i];
             profile->device = i;
-            note_other_gpus(profile, gpus);
+            choose_gpu_ids(profile, gpus);
             return 0;
         }
     }
@@ -132,6 +136,8 @@ static int open_folder(const struct amd_profile *profile)
                   profile->collector->name);
     strings_add_all(&names, (const char *[]){SYSINFO_FILE, WIDE_FILE, TIMES_FILE, WARNINGS_FILE},
                     4);
+    if (profile->collector->flags & HAS_OWN_LAYOUT)
+        strings_add(&names, KEPT_FOLDER);
     for (size_t number = 0; number <= packing->count; number++) {
         const struct pass *pass = number > 0 ? &packing->passes[number - 1] : &(struct pass){0};
 

@@ -10,7 +10,7 @@ struct amd_profile {
     const struct chip *chip;
     struct found_gpu *gpu; /* the first that is profiled; NULL for a plan alone */
     size_t device;         /* its place in ROCm's order */
-    struct ranges gpu_ids; /* what the collector may call those that --device names */
+    struct ranges gpu_ids; /* what the collector may call those that count; empty for all */
     const struct collector *collector;
     struct buffer program;
     struct packing packing;

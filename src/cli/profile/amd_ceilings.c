@@ -72,6 +72,8 @@ void measure_ceilings(struct amd_profile *profile)
         session_say(profile->session, "measuring the roofline's ceilings");
         for (size_t i = 0; i < programs.count && !has_worked; i++)
             has_worked = try_program(profile, programs.items[i], path);
+        if (!has_worked)
+            profile_folder_remove(folder, CEILINGS_FILE);
     }
     if (programs.count > 0 && !has_worked)
         warn("ROCm's roofline program failed, so the ceilings are theoretical.");

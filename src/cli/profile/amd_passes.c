@@ -1,5 +1,4 @@
 /* Running the application once for each pass. */
-#include <ftw.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -12,9 +11,6 @@
 #include "cli/profile/amd.h"
 #include "kernels/collect/pass_file.h"
 #include "sampling/statistics.h"
-
-#define KEPT_FOLDER "rocscope"
-#define OPEN_FOLDERS 16
 
 static bool has_own_layout(const struct amd_profile *profile)
 {
@@ -51,13 +47,6 @@ static int make_scratch(struct buffer *path)
     return mkdtemp(must(path->data))
                ? 0
                : fail(errno, "cannot make %s: %s", path->data, errno_text(errno));
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-    (void)status, (void)type, (void)place;
-    remove(path);
-    return 0;
 }
 
 /* -1 if the application's own status is not known. */
@@ -99,12 +88,14 @@ static int check_status(const struct pass_call *call, int64_t of_collector)
                 name, status);
 }
 
+static bool has_filters(const struct dispatch_filter *filter)
+{
+    return filter->texts.count + filter->ids.count + filter->ordinals.count + filter->gpus.count >
+           0;
+}
+
 static int check_harvest(const struct pass_call *call, const struct harvest *harvest)
 {
-    const struct dispatch_filter *filter = call->filter;
-    bool has_filters =
-        filter->texts.count + filter->ids.count + filter->ordinals.count + filter->gpus.count > 0;
-
     if (harvest->kept == 0 && call->pass)
         return fail(EIO, "%s recorded no launch; its own message, if any, is above",
                     call->collector->name);
@@ -113,7 +104,7 @@ static int check_harvest(const struct pass_call *call, const struct harvest *har
                     harvest->seen);
     if (harvest->kept == 0)
         return fail(ENODATA, "the application launched no kernel%s",
-                    has_filters ? " that fits the filters" : "");
+                    has_filters(call->filter) ? " that fits the filters" : "");
     if (harvest->missing.count > 0)
         warn("%s left out %zu of the pass's counters, such as %s.", call->collector->name,
              harvest->missing.count, harvest->missing.items[0]);
@@ -164,7 +155,9 @@ static int run_pass(struct amd_profile *profile, size_t number, const char *scra
     int result = prepare_pass(&call, &arguments, &variables);
 
     if (result == 0 && has_own_layout(profile))
-        result = profile_folder_claim(&session->folder, KEPT_FOLDER "/");
+        result = profile_folder_claim(&session->folder, KEPT_FOLDER);
+    if (result == 0 && has_own_layout(profile))
+        make_folders(kept);
     if (result == 0)
         result = session_run(session, &arguments, &variables);
     if (result == 0)
@@ -184,7 +177,7 @@ static int run_pass_in_scratch(struct amd_profile *profile, size_t number)
 
     if (result == 0) {
         result = run_pass(profile, number, scratch.data);
-        nftw(scratch.data, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+        remove_tree(scratch.data);
     }
     buffer_free(&scratch);
     return result;
@@ -285,6 +278,10 @@ static int judge_own_layout(struct amd_profile *profile)
         return fail(ENOTSUP,
                     "rocscope ran, but what it left in %s is not a layout that gpuwatt reads",
                     profile_folder_path(folder, KEPT_FOLDER));
+
+    if (has_filters(&profile->session->filter))
+        warn("rocscope may not heed the filters, and its files are left as they are. Give the "
+             "filters to `gpuwatt analyze` too.");
 
     int result = lacks_system ? write_sysinfo(profile, KEPT_FOLDER "/" SYSINFO_FILE) : 0;
 

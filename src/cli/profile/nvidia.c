@@ -12,6 +12,8 @@
 
 #define REPORT_FILE "profile" NCU_REPORT_SUFFIX
 #define LOG_FILE "ncu.log"
+#define UNFINISHED_FILE "unfinished" NCU_REPORT_SUFFIX /* the kernels before a failure */
+#define DRAFT "."                                      /* in front of a name, while ncu runs */
 #define EXPORT_FILE "ncu_raw.csv"
 #define LARGEST_LOG (256 << 20)
 
@@ -43,26 +45,51 @@ static int export_report(struct session *session, const char *ncu)
     return result;
 }
 
-/* Kernels that were profiled before a failure are in the report, which stays. */
-static int run_ncu(struct session *session, const struct strings *arguments)
+/* A failed run does not replace an earlier profile. */
+static int keep_drafts(struct profile_folder *folder, const struct ncu_call *call, bool is_whole)
 {
-    struct profile_folder *folder = &session->folder;
-    struct buffer log = {0};
-    int result = profile_folder_claim(folder, LOG_FILE);
+    int result = 0;
 
-    if (result == 0)
-        result = profile_folder_claim(folder, REPORT_FILE);
+    if (is_whole || !folder->is_outdated || folder->files.count == 0) {
+        if (access(call->log, F_OK) == 0)
+            result = profile_folder_adopt(folder, LOG_FILE, call->log);
+        if (result == 0 && access(call->report, F_OK) == 0)
+            result = profile_folder_adopt(folder, is_whole ? REPORT_FILE : UNFINISHED_FILE,
+                                          call->report);
+        if (result < 0)
+            return result;
+    }
+    if (is_whole)
+        profile_folder_remove(folder, UNFINISHED_FILE);
+    unlink(call->log);
+    unlink(call->report);
+    return 0;
+}
+
+static int run_ncu(struct session *session, const struct ncu_call *call,
+                   const struct strings *arguments)
+{
+    struct buffer log = {0};
+    int result = make_folders(session->folder.path);
+
     if (result < 0)
-        return result;
-    unlink(profile_folder_path(folder, REPORT_FILE));
-    session_say(session, "ncu replays each kernel many times. Its progress is in %s",
-                profile_folder_path(folder, LOG_FILE));
+        return fail(-result, "cannot make %s: %s", session->folder.path, errno_text(-result));
+    unlink(call->report);
+    session_say(session, "ncu replays each kernel many times. Its progress is in %s", call->log);
     result = session_run(session, arguments, &(struct strings){0});
-    read_text_file(profile_folder_path(folder, LOG_FILE), LARGEST_LOG, &log);
-    if (result == 0 &&
-        (session->ending.exit_status != 0 || !profile_folder_has(folder, REPORT_FILE) ||
-         strstr(buffer_text(&log), "ERR_NVGPUCTRPERM")))
+    read_text_file(call->log, LARGEST_LOG, &log);
+
+    bool is_whole = result == 0 && session->ending.exit_status == 0 &&
+                    access(call->report, F_OK) == 0 &&
+                    !strstr(buffer_text(&log), "ERR_NVGPUCTRPERM");
+    int keeping = keep_drafts(&session->folder, call, is_whole);
+
+    if (is_whole)
+        result = keeping;
+    else if (result == 0)
         result = explain_ncu_failure(buffer_text(&log), (int)session->ending.exit_status);
+    else
+        result = fail(EINTR, "interrupted");
     buffer_free(&log);
     return result;
 }
@@ -76,9 +103,10 @@ static int collect(struct session *session, const char *ncu, const struct string
     buffer_put(&texts[0], "collector: ncu\n");
     for (size_t i = 0; i < wanted->count; i++)
         buffer_printf(&texts[0], "metric: %s\n", wanted->items[i]);
-    buffer_printf(&texts[1], "%s/" REPORT_FILE, buffer_text(&session->path));
-    buffer_printf(&texts[2], "%s/" LOG_FILE, buffer_text(&session->path));
-    strings_add_all(&names, (const char *[]){REPORT_FILE, LOG_FILE, EXPORT_FILE}, 3);
+    buffer_printf(&texts[1], "%s/" DRAFT REPORT_FILE, buffer_text(&session->path));
+    buffer_printf(&texts[2], "%s/" DRAFT LOG_FILE, buffer_text(&session->path));
+    strings_add_all(&names, (const char *[]){REPORT_FILE, UNFINISHED_FILE, LOG_FILE, EXPORT_FILE},
+                    4);
 
     struct ncu_call call = {ncu,
                             wanted,
@@ -90,8 +118,9 @@ static int collect(struct session *session, const char *ncu, const struct string
 
     if (result == 0)
         result = session_open_folder(session, buffer_text(&texts[0]), &names);
-    if (result == 0 && !profile_folder_has(&session->folder, EXPORT_FILE) &&
-        (result = run_ncu(session, &arguments)) == 0)
+    if (result == 0 && !profile_folder_has(&session->folder, REPORT_FILE))
+        result = run_ncu(session, &call, &arguments);
+    if (result == 0 && !profile_folder_has(&session->folder, EXPORT_FILE))
         result = export_report(session, ncu);
     if (result == 0)
         session_conclude(session, "done");

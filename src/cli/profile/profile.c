@@ -32,10 +32,9 @@ static int profile_named_nvidia(struct session *session)
 
     char *reason = must(strdup(last_error()));
 
-    result = fail(EIO, "%s",
-                  has_nvidia_gpu(session->call)
-                      ? reason
-                      : "ncu failed, and there is no NVIDIA GPU here; `gpuwatt doctor` says why");
+    if (!has_nvidia_gpu(session->call))
+        warn("as far as NVML shows, there is no NVIDIA GPU here; `gpuwatt doctor` says why.");
+    result = fail(EIO, "%s", reason);
     free(reason);
     return result;
 }

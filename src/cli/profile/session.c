@@ -25,6 +25,18 @@ static int check_choices(const struct call *call, struct dispatch_filter *filter
     return check_block_names(call_text(call, OPTION_BLOCKS));
 }
 
+static bool holds_profile(const struct buffer *folder, const char *subfolder)
+{
+    struct buffer path = {0};
+
+    buffer_printf(&path, "%s/%s/" PROFILE_RECORD, buffer_text(folder), subfolder);
+
+    bool does_hold = access(buffer_text(&path), F_OK) == 0;
+
+    buffer_free(&path);
+    return does_hold;
+}
+
 static void choose_path(struct session *session)
 {
     const struct call *call = session->call;
@@ -38,6 +50,9 @@ static void choose_path(struct session *session)
         buffer_put(&session->path, USUAL_PARENT "/");
         put_tame_name(&session->path, buffer_text(&session->name));
     }
+    session->has_other_ranks =
+        holds_profile(&session->path, show("rank%" PRId64, launch.ranks).text) ||
+        (launch.ranks > 0 && holds_profile(&session->path, "."));
     if (launch.ranks > 0)
         buffer_printf(&session->path, "/rank%" PRId64, launch.rank);
     session->rank = launch.rank;
@@ -100,6 +115,9 @@ int session_open_folder(struct session *session, const char *plan, const struct 
     struct buffer text = {0};
     struct buffer whole = {0};
 
+    if (session->has_other_ranks)
+        return fail(EEXIST, "the folder holds a profile of another number of ranks, which this one "
+                            "would not replace. Choose another");
     if (!find_program(call->operands[0], &text))
         return fail(ENOENT, "cannot run '%s': there is no such program, or it is not executable",
                     call->operands[0]);

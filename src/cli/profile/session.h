@@ -12,8 +12,9 @@
 struct session {
     const struct call *call;
     struct buffer name;
-    struct buffer path; /* of the folder */
-    int64_t rank;       /* 0 without a launcher */
+    struct buffer path;   /* of the folder */
+    int64_t rank;         /* 0 without a launcher */
+    bool has_other_ranks; /* an earlier profile lies where no rank of this launch writes */
     struct dispatch_filter filter;
 
     struct request request;

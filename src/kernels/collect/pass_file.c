@@ -337,8 +337,10 @@ static size_t put_launches(struct reaper *reaper, const struct ranges *gpus, str
         if (!kernel->is_wanted || !ranges_hold(gpus, launch->dispatch.gpu))
             continue;
 
+        /* As rocprofv3 counts, to which a kernel is another one on each GPU. */
         int64_t ordinal =
-            ++*tally_of(&tallies, show("k %" PRIx64 " %" PRIx64, launch->process, kernel->hash));
+            ++*tally_of(&tallies, show("k %" PRIx64 " %" PRIx64 " %" PRIx64, launch->process,
+                                       launch->dispatch.gpu, kernel->hash));
 
         if (!ranges_hold(&filter->ids, launch->dispatch.id) ||
             (!filters_ordinals(reaper->call) && !ranges_hold(&filter->ordinals, ordinal)))

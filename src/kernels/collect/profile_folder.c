@@ -134,6 +134,8 @@ static void clear_if_outdated(struct profile_folder *folder)
 {
     if (!folder->is_outdated)
         return;
+    if (strings_contain(&folder->files, KEPT_FOLDER))
+        remove_tree(profile_folder_path(folder, KEPT_FOLDER));
     for (size_t i = 0; i < folder->files.count; i++)
         unlink(profile_folder_path(folder, folder->files.items[i]));
     strings_free(&folder->files);
@@ -172,6 +174,30 @@ int profile_folder_stream(struct profile_folder *folder, const char *name, file_
         (result = replace_file_with(profile_folder_path(folder, name), produce, context)) < 0)
         return refuse_writing(folder, name, -result);
     return result;
+}
+
+int profile_folder_adopt(struct profile_folder *folder, const char *name, const char *draft)
+{
+    int result = profile_folder_claim(folder, name);
+
+    if (result == 0 && rename(draft, profile_folder_path(folder, name)) < 0)
+        return refuse_writing(folder, name, errno);
+    return result;
+}
+
+void profile_folder_remove(struct profile_folder *folder, const char *name)
+{
+    struct strings *files = &folder->files;
+
+    for (size_t i = 0; i < files->count; i++) {
+        if (strcmp(files->items[i], name) == 0) {
+            unlink(profile_folder_path(folder, name));
+            free(files->items[i]);
+            files->items[i] = files->items[--files->count];
+            write_record(folder);
+            return;
+        }
+    }
 }
 
 void profile_folder_close(struct profile_folder *folder)

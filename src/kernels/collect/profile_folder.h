@@ -8,6 +8,8 @@
 #include "base/file.h"
 
 #define PROFILE_RECORD "gpuwatt-profile.txt"
+/* For a collector with its own layout. It is ours with all that is in it. */
+#define KEPT_FOLDER "rocscope"
 
 enum folder_use {
     FOLDER_NEW,    /* it must be empty */
@@ -41,5 +43,10 @@ int profile_folder_write(struct profile_folder *folder, const char *name,
 /* The same for what `produce` writes. */
 int profile_folder_stream(struct profile_folder *folder, const char *name, file_producer *produce,
                           void *context);
+
+/* The same for the file at the path `draft`, which is moved. */
+int profile_folder_adopt(struct profile_folder *folder, const char *name, const char *draft);
+/* From the record too, so that a user may put a file of that name there. */
+void profile_folder_remove(struct profile_folder *folder, const char *name);
 
 #endif
