@@ -99,6 +99,7 @@ function(add_companion name)
 endfunction()
 
 add_companion(hdf5 hdf5)
+add_companion(top ncursesw)
 
 add_subdirectory(examples)
 if(GPUWATT_TESTS OR GPUWATT_BENCHMARKS)

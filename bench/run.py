@@ -4,6 +4,8 @@ With WORD, only the benchmarks that have it in their names run.
 """
 
 import os
+import pty
+import select
 import shutil
 import statistics
 import subprocess
@@ -175,6 +177,49 @@ def report_on_a_thousand_hosts(rig: Rig) -> bool:
     return all(results)
 
 
+def cpu_milliseconds(pid: int) -> float:
+    tasks = Path(f"/proc/{pid}/task").glob("*/schedstat")
+    return sum(int(path.read_text().split()[0]) for path in tasks) / 1e6
+
+
+def cost_of_a_refresh(rig: Rig, *arguments: str) -> float:
+    """CPU time of all threads, on a terminal of 200 by 60 whose output is read and dropped."""
+    ours, theirs = pty.openpty()
+    env = {
+        **rig.env,
+        "TERM": "xterm-256color",
+        "LC_ALL": "C.UTF-8",
+        "LINES": "60",
+        "COLUMNS": "200",
+    }
+    command = [GPUWATT, *arguments, "--interval", "50ms"]
+    with subprocess.Popen(command, env=env, stdin=theirs, stdout=theirs) as program:
+        spent = []
+        for seconds in (4, 5):
+            deadline = time.monotonic() + seconds
+            while (left := deadline - time.monotonic()) > 0:
+                if select.select([ours], [], [], left)[0]:
+                    os.read(ours, 1 << 16)
+            spent.append(cpu_milliseconds(program.pid))
+        program.terminate()
+    return (spent[1] - spent[0]) / 100
+
+
+def busy_gpus(rig: Rig) -> None:
+    machines.host(rig)
+    for pid in range(4000, 4008):
+        machines.process(rig, pid, "python", "train.py")
+    gpus = [{**machines.L40S, "compute": f"{pid} {machines.GIB}"} for pid in range(4000, 4008)]
+    rig.nvidia(*gpus, library={"log": None})
+
+
+def top_on_eight_gpus(rig: Rig) -> bool:
+    busy_gpus(rig)
+    ours, stream = cost_of_a_refresh(rig, "top"), cost_of_a_refresh(rig, "status", "--json")
+    title = "top, CPU a refresh with 8 GPUs and 8 processes"
+    return show(title, ours, "a line of `status --json`", stream, "2 ms", ours <= 2)
+
+
 BENCHMARKS = [
     status_on_a_radeon,
     status_on_eight_gpus,
@@ -182,6 +227,7 @@ BENCHMARKS = [
     analysis_of_every_metric,
     region_markers,
     report_on_a_thousand_hosts,
+    top_on_eight_gpus,
 ]
 
 

@@ -15,6 +15,13 @@ const char *const format_names[FORMAT_COUNT] = {
 const struct command commands[COMMAND_COUNT] = {
     [COMMAND_STATUS] = {"status", command_status, "", 0, TEXT_JSON_CSV,
                         "Show what every GPU is doing (the default command)"},
+    [COMMAND_TOP] = {"top",
+                     NULL,
+                     "",
+                     0,
+                     1 << FORMAT_TEXT,
+                     "Watch GPUs and their processes, with graphs",
+                     {"gpuwatt-top", "libncurses-dev"}},
     [COMMAND_SENSORS] = {"sensors", command_sensors, "", 0, TEXT_JSON_CSV,
                          "List each sensor with its unit, range, source and state"},
     [COMMAND_RUN] = {"run", command_run, "-- COMMAND...", -1, TEXT_JSON_MARKDOWN,

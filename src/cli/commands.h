@@ -4,8 +4,11 @@
 
 #include <stdbool.h>
 
+#include "cli/companion.h"
+
 enum command_id {
     COMMAND_STATUS,
+    COMMAND_TOP,
     COMMAND_SENSORS,
     COMMAND_RUN,
     COMMAND_REPORT,
@@ -44,6 +47,7 @@ struct command {
     int most_operands;    /* -1 for a command line, where the first operand ends the flags */
     unsigned formats;     /* a bit for each that it writes */
     const char *summary;
+    struct companion companion; /* which has it, if `run` is NULL */
 };
 
 extern const struct command commands[COMMAND_COUNT];

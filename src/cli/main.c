@@ -42,7 +42,7 @@ static int configure(struct call *call)
     return result;
 }
 
-static int obey(int argc, char **argv, struct call *call)
+static int obey(int argc, char **argv, int (*own_command)(const struct call *), struct call *call)
 {
     if (parse_arguments(argc, argv, call) < 0) {
         tell(LOG_ERROR, "%s", last_error());
@@ -56,15 +56,20 @@ static int obey(int argc, char **argv, struct call *call)
         return show_version();
     if (call->format == FORMAT_PERUN_HDF5 && !exporters[call->format])
         return hand_over(&(struct companion){"gpuwatt-hdf5", "libhdf5-dev"}, argv);
+
+    const struct command *command = &commands[call->command];
+
+    if (!command->run && !own_command)
+        return hand_over(&command->companion, argv);
     if (configure(call) < 0)
         return complain(EXIT_USAGE, "%s", last_error());
-    return commands[call->command].run(call);
+    return (command->run ? command->run : own_command)(call);
 }
 
-int cli_main(int argc, char **argv)
+int cli_main(int argc, char **argv, int (*own_command)(const struct call *call))
 {
     struct call call = {0};
-    int status = obey(argc, argv, &call);
+    int status = obey(argc, argv, own_command, &call);
 
     call_free(&call);
     if (driver_is_stuck())

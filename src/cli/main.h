@@ -2,6 +2,9 @@
 #ifndef GPUWATT_CLI_MAIN_H
 #define GPUWATT_CLI_MAIN_H
 
-int cli_main(int argc, char **argv);
+#include "cli/call.h"
+
+/* `own_command` is the one that a companion adds, or NULL. */
+int cli_main(int argc, char **argv, int (*own_command)(const struct call *call));
 
 #endif

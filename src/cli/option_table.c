@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 #define STATUS (1u << COMMAND_STATUS)
+#define TOP (1u << COMMAND_TOP)
 #define SENSORS (1u << COMMAND_SENSORS)
 #define RUN (1u << COMMAND_RUN)
 #define REPORT (1u << COMMAND_REPORT)
@@ -17,6 +18,7 @@
 #define EVERY ((1u << COMMAND_COUNT) - 1)
 #define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~KERNELS)
 #define KERNELS (PROFILE | ANALYZE)
+#define PRINTING (EVERY & ~MARK & ~TOP)
 #define BILLING (RUN | REPORT | CONFIG)
 #define ENERGY (MEASURING & ~PICK & ~GPUSTAT)
 
@@ -28,22 +30,24 @@ const struct option options[OPTION_TOTAL] = {
         "Show this help"},
     [OPTION_VERSION] = {"version", 'V', VALUE_SWITCH, NULL, NULL, EVERY & ~GPUSTAT, 0,
         "Show the version and its commit"},
-    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "text", EVERY & ~MARK, 0,
+    [OPTION_FORMAT] = {"format", 0, VALUE_TEXT, "FORMAT", "text", PRINTING, 0,
         "Output format"},
-    [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~MARK, 0,
+    [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, PRINTING, 0,
         "Short for --format json"},
-    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, EVERY & ~RUN & ~MARK & ~PROFILE, 0,
+    [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, PRINTING & ~RUN & ~PROFILE, 0,
         "Write to FILE instead of standard output"},
     [OPTION_GPU] = {"gpu", 0, VALUE_TEXT, "LIST", NULL, MEASURING, MACHINE,
         "Only these GPUs: numbers, UUIDs or PCI addresses"},
     [OPTION_INTERVAL] = {"interval", 'i', VALUE_PERIOD, "TIME", NULL, STATUS, 0,
         "Print again this often"},
+    [OPTION_REFRESH] = {"interval", 'i', VALUE_PERIOD, "TIME", "1s", TOP, 0,
+        "Read the sensors this often"},
     [OPTION_COUNT] = {"count", 'n', VALUE_COUNT, "N", NULL, STATUS, 0,
         "Print N times, 1s apart unless --interval is given"},
     [OPTION_WINDOW] = {"window", 0, VALUE_PERIOD, "TIME", NULL, STATUS | SENSORS | CONFIG,
         IS_SETTING, "Wait this long first, so that rates have a value"},
     [OPTION_NO_PROCESSES] = {"no-processes", 0, VALUE_SWITCH, NULL, NULL,
-        STATUS | GPUSTAT | CONFIG, IS_SETTING, "Do not list processes"},
+        STATUS | TOP | GPUSTAT | CONFIG, IS_SETTING, "Do not list processes"},
 
     [OPTION_RESULTS] = {"results", 'o', VALUE_TEXT, "DIR", "gpuwatt-results", RUN | CONFIG,
         IS_SETTING | IS_PATH, "Keep runs in DIR"},

@@ -216,5 +216,5 @@ static int export_perun_hdf5(const struct strings *recordings, struct summary *s
 int main(int argc, char **argv)
 {
     exporters[FORMAT_PERUN_HDF5] = export_perun_hdf5;
-    return cli_main(argc, argv);
+    return cli_main(argc, argv, NULL);
 }

@@ -1,0 +1,92 @@
+/* The history of load, memory and power, of one GPU or of all together. */
+#include <math.h>
+#include <string.h>
+
+#include "render/units.h"
+#include "sampling/statistics.h"
+#include "top/view.h"
+
+#define GAP 2
+
+static const struct {
+    const char *title;
+    enum ink ink;
+    struct shown (*show_value)(double value);
+} graphs[TREND_COUNT] = {
+    [TREND_LOAD] = {"load", INK_LOAD, show_percent},
+    [TREND_MEMORY] = {"memory", INK_MEMORY, show_bytes},
+    [TREND_POWER] = {"power", INK_POWER, show_watts},
+};
+
+/* Partitions are within their GPUs. */
+static bool is_graphed(const struct view *view, size_t card)
+{
+    return view->card == ALL_CARDS ? !view->board->cards[card].device->parent
+                                   : (size_t)view->card == card;
+}
+
+/* Loads are averaged, and the others added up. */
+static double value_at(const struct view *view, enum trend trend, uint64_t age)
+{
+    double sum = NAN;
+    int count = 0;
+
+    for (size_t i = 0; i < view->board->count; i++) {
+        double value =
+            is_graphed(view, i) ? card_past(view->board, &view->board->cards[i], trend, age) : NAN;
+
+        add_known(&sum, value);
+        count += !isnan(value);
+    }
+    return trend == TREND_LOAD ? sum / count : sum;
+}
+
+static double ceiling_of(const struct view *view, enum trend trend)
+{
+    double sum = NAN;
+
+    for (size_t i = 0; trend != TREND_LOAD && i < view->board->count; i++) {
+        if (is_graphed(view, i))
+            add_known(&sum, card_ceiling(&view->board->cards[i], trend));
+    }
+    return trend == TREND_LOAD ? 100 : sum;
+}
+
+static void draw_graph(const struct view *view, enum trend trend, struct area area)
+{
+    int width = MIN(area.width, HISTORY_LENGTH);
+    double top = ceiling_of(view, trend);
+    double values[HISTORY_LENGTH] = {NAN};
+
+    for (int age = 0; age < width; age++) {
+        values[age] = value_at(view, trend, (uint64_t)age);
+        keep_highest(&top, values[age]);
+    }
+
+    struct shown now = isnan(values[0]) ? show("-") : graphs[trend].show_value(values[0]);
+    const char *owner = view->card == ALL_CARDS ? "all" : view->board->cards[view->card].device->id;
+    struct shown title =
+        show("%s %s %s", trend == TREND_LOAD ? owner : "", graphs[trend].title, now.text);
+    struct shown scale =
+        isnan(top) ? show("%s", "") : show("of %s", graphs[trend].show_value(top).text);
+    const char *shown_title = title.text + (trend != TREND_LOAD);
+    int used = (int)strlen(shown_title) + 1;
+
+    draw_text(area, INK_STRONG, shown_title);
+    if (trend != TREND_LOAD && used + (int)strlen(scale.text) <= area.width)
+        draw_text((struct area){area.top, area.left + used, 1, area.width - used}, INK_FAINT,
+                  scale.text);
+    for (int age = 0; age < width; age++)
+        draw_column(
+            (struct area){area.top + 1, area.left + area.width - 1 - age, area.height - 1, 1},
+            graphs[trend].ink, top > 0 ? values[age] / top : values[age]);
+}
+
+void draw_graphs(const struct view *view, struct area area)
+{
+    int width = (area.width - 1 + GAP) / TREND_COUNT;
+
+    for (enum trend trend = 0; area.height > 1 && width > GAP && trend < TREND_COUNT; trend++)
+        draw_graph(view, trend,
+                   (struct area){area.top, 1 + (int)trend * width, area.height, width - GAP});
+}
