@@ -66,12 +66,20 @@ set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
 
 # The command carries its own copy of the core: it starts faster, and works wherever it is copied.
 list_sources(internal_sources render jobs kernels diagnosis views)
-file(GLOB catalog_files CONFIGURE_DEPENDS catalog/*/*.gw)
-set(embedded_catalog ${PROJECT_BINARY_DIR}/generated/catalog.c)
-add_custom_command(OUTPUT ${embedded_catalog} DEPENDS ${catalog_files}
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/catalog -DOUTPUT=${embedded_catalog}
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
-add_library(internal STATIC ${internal_sources} ${embedded_catalog})
+add_library(internal STATIC ${internal_sources})
+
+# embed(SYMBOL PATTERN): compiles the files that fit into the command.
+function(embed symbol pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set(output ${PROJECT_BINARY_DIR}/generated/${symbol}.c)
+  add_custom_command(OUTPUT ${output} DEPENDS ${files} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DPATTERN=${pattern} -DSYMBOL=${symbol}
+            -DOUTPUT=${output} -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  target_sources(internal PRIVATE ${output})
+endfunction()
+
+embed(builtin_catalogs catalog/*/*.gw)
+embed(web_files web/*.*s)
 # At -O2, gcc leaves these loops unvectorised.
 set_source_files_properties(src/kernels/operations.c src/kernels/tally.c src/kernels/gather.c
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
@@ -100,6 +108,8 @@ endfunction()
 
 add_companion(hdf5 hdf5)
 add_companion(top ncursesw)
+add_companion(serve libmicrohttpd)
+add_companion(db sqlite3)
 
 add_subdirectory(examples)
 if(GPUWATT_TESTS OR GPUWATT_BENCHMARKS)

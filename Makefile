@@ -22,14 +22,14 @@ test:
 	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
 	@scripts/run-tests $(BUILD) "not peers"
 
-# Adds the tests that need other people's programs and libraries.
+# Adds the tests that need other people's programs and libraries. MARKERS=peers runs only those.
 test-all:
 	@scripts/install-packages build test peers
 	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
-	@scripts/run-tests $(BUILD) ""
+	@scripts/run-tests $(BUILD) "$(MARKERS)"
 
 bench:
-	@scripts/install-packages build test
+	@scripts/install-packages build test bench
 	@$(call configure_and_build,-DGPUWATT_BENCHMARKS=ON)
 	@/usr/bin/python3 bench/run.py $(BUILD)
 

@@ -5,6 +5,7 @@ With WORD, only the benchmarks that have it in their names run.
 
 import os
 import pty
+import re
 import select
 import shutil
 import statistics
@@ -19,6 +20,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/support"))
 
 import machines  # noqa: E402
 from rig import BUILD, GPUWATT, PROJECT, Rig  # noqa: E402
+from server import Server  # noqa: E402
 
 SHARED = Path(os.environ.get("GPUWATT_SHARED", PROJECT.parent / "shared"))
 EMPTY = [BUILD / "bench/empty"]
@@ -159,12 +161,16 @@ def report_of(rig: Rig, hosts: int, seconds: int) -> tuple:
     return ours, md5sum, memory
 
 
-def report_on_a_thousand_hosts(rig: Rig) -> bool:
+def a_big_node(rig: Rig) -> None:
     machines.host(rig)
     for socket in range(2):
         machines.rapl(rig, f"intel-rapl:{socket}", f"package-{socket}")
         machines.rapl(rig, f"intel-rapl:{socket}:0", "dram")
     rig.nvidia(*[machines.L40S] * 8, library={"log": None})
+
+
+def report_on_a_thousand_hosts(rig: Rig) -> bool:
+    a_big_node(rig)
     ours, md5sum, memory = report_of(rig, 1000, 600)
     title = f"report, 1,000 hosts of 8 GPUs for 10 minutes, in {memory:.0f} MiB"
     results = [show(title, ours, "md5sum", md5sum, "5 s, 200 MiB", ours < 5000 and memory < 200)]
@@ -220,6 +226,50 @@ def top_on_eight_gpus(rig: Rig) -> bool:
     return show(title, ours, "a line of `status --json`", stream, "2 ms", ours <= 2)
 
 
+def resident_mebibytes(pid: int) -> float:
+    return int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def requests_a_second(url: str, seconds: int) -> float:
+    printed = subprocess.check_output(["wrk", "-t1", "-c16", f"-d{seconds}s", url], text=True)
+    if "Non-2xx" in printed or "Socket errors" in printed:
+        sys.exit(printed)
+    return float(re.search(r"Requests/sec:\s+([\d.]+)", printed)[1])
+
+
+def scrapes_of_eight_gpus(rig: Rig) -> bool:
+    busy_gpus(rig)
+    with Server(rig) as server:
+        size = len(server.get("metrics")) / 1024
+        least = requests_a_second(server.url + "healthz", 5)
+        requests_a_second(server.url + "metrics", 5)
+        before = resident_mebibytes(server.process.pid)
+        ours = requests_a_second(server.url + "metrics", 30)
+        after = resident_mebibytes(server.process.pid)
+    title = (
+        f"serve, scrapes of {size:.0f} KiB by wrk, in {before:.2f} and 30 s later {after:.2f} MiB"
+    )
+    met = ours >= 5000 and after < 10 and after - before < 0.1
+    return show(title, ours, "/healthz", least, "5,000, under 10 MiB, no growth", met, "a second")
+
+
+def size_of_pages(rig: Rig) -> bool:
+    a_big_node(rig)
+    results = []
+    for hosts, seconds in [(1, 86_400), (16, 86_400), (1000, 600)]:
+        folder = rig.folder / f"{hosts}"
+        subprocess.run(
+            [BUILD / "bench/generate_run", folder, str(hosts), str(seconds)],
+            env=rig.env,
+            check=True,
+        )
+        page = len(rig.call("report", folder, "--format", "html").stdout) / 1e6
+        recordings = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
+        title = f"report --format html, {hosts} hosts of 8 GPUs for {seconds} s"
+        results.append(show(title, page, "the recordings", recordings, "5 MB", page < 5, "MB"))
+    return all(results)
+
+
 BENCHMARKS = [
     status_on_a_radeon,
     status_on_eight_gpus,
@@ -228,6 +278,8 @@ BENCHMARKS = [
     region_markers,
     report_on_a_thousand_hosts,
     top_on_eight_gpus,
+    scrapes_of_eight_gpus,
+    size_of_pages,
 ]
 
 

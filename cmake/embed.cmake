@@ -1,15 +1,15 @@
-# Writes OUTPUT, a C file that holds the catalogue files in FOLDER as `builtin_catalogs`.
-file(GLOB files ${FOLDER}/*/*.gw)
+# Writes OUTPUT, a C file that holds the files under ROOT that fit PATTERN, as the array SYMBOL.
+file(GLOB files ${ROOT}/${PATTERN})
 set(arrays "")
 set(entries "")
 set(index 0)
 foreach(file ${files})
-  file(RELATIVE_PATH name ${FOLDER} ${file})
+  file(RELATIVE_PATH name ${ROOT} ${file})
   file(READ ${file} bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes ${bytes})
   string(APPEND arrays "static const unsigned char text${index}[] = {${bytes}0};\n")
-  string(APPEND entries "    {\"catalog/${name}\", (const char *)text${index}},\n")
+  string(APPEND entries "    {\"${name}\", (const char *)text${index}},\n")
   math(EXPR index "${index} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"kernels/catalog/catalog.h\"\n${arrays}"
-     "const struct catalog_text builtin_catalogs[] = {\n${entries}    {0},\n};\n")
+file(WRITE ${OUTPUT} "#include \"base/named_text.h\"\n${arrays}"
+     "const struct named_text ${SYMBOL}[] = {\n${entries}    {0},\n};\n")

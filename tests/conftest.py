@@ -5,6 +5,8 @@ import pytest
 
 from rig import PROJECT, Rig
 
+pytest.register_assert_rewrite("databases", "server")
+
 
 @pytest.fixture
 def rig(tmp_path):

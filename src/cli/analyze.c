@@ -10,10 +10,12 @@
 #include "cli/filter_options.h"
 #include "cli/messages.h"
 #include "cli/output.h"
-#include "views/analysis/views.h"
+#include "views/pages/pages.h"
 
 #define FIRST_SCREEN_KERNELS 5
 #define USUAL_TOP 10
+#define PAGE_KERNELS 50
+#define PICTURE_KERNELS 8
 #define MOST_DECIMALS 17
 /* What is compared by default between AMD and NVIDIA. */
 #define PORTABLE_METRICS                                                                          \
@@ -38,15 +40,31 @@ static bool is_for_people(const struct call *call)
     return call->format == FORMAT_TEXT || call->format == FORMAT_MARKDOWN;
 }
 
+static bool is_drawn(const struct call *call)
+{
+    return call->format == FORMAT_HTML || call->format == FORMAT_SVG;
+}
+
+static int check_drawing(const struct call *call, struct request *request)
+{
+    if (request->grouping != BY_NOTHING || call_number(call, OPTION_LIST_METRICS) ||
+        call_number(call, OPTION_LIST_KERNELS))
+        return fail(EINVAL, "--by, --list-metrics and --list-kernels write neither html nor svg");
+    if (call->format == FORMAT_SVG && call->operand_count > 2)
+        return fail(EINVAL, "a roofline shows one workload, or a baseline and one other");
+    if (call->format == FORMAT_SVG)
+        request->metrics = "4";
+    return 0;
+}
+
 static int fill_request(const struct call *call, struct request *request)
 {
-    static const char *const normalisations[] = {"per_wave", "per_cycle", "per_second",
-                                                 "per_kernel"};
+
     bool is_reference = call_has(call, OPTION_EXPLAIN) || call_number(call, OPTION_LIST_METRICS);
 
     *request = (struct request){
         .nodes = call_text(call, OPTION_NODE),
-        .normalisation = normalisations[call_number(call, OPTION_NORM)],
+        .normalisation = call_normalisation(call),
         .metrics =
             call_text(call, call_has(call, OPTION_EXPLAIN) ? OPTION_EXPLAIN : OPTION_METRICS),
         .grouping = call_has(call, OPTION_BY)
@@ -67,6 +85,8 @@ static int fill_request(const struct call *call, struct request *request)
     if (call_has(call, OPTION_EXPLAIN) && !is_for_people(call))
         return fail(EINVAL,
                     "--explain writes text or markdown; --list-metrics --json has the formulas");
+    if (is_drawn(call) && check_drawing(call, request) < 0)
+        return -EINVAL;
     return call_filter(call, OPTION_GPU_ID, &request->filter);
 }
 
@@ -82,6 +102,8 @@ static struct look look_for(const struct call *call, const struct request *reque
 
     if (call_number(call, OPTION_LIST_KERNELS))
         look.top = SIZE_MAX;
+    if (is_drawn(call))
+        look.top = call->format == FORMAT_HTML ? PAGE_KERNELS : PICTURE_KERNELS;
     if (call_has(call, OPTION_TOP))
         look.top = (size_t)call_number(call, OPTION_TOP);
     return look;
@@ -119,6 +141,23 @@ static void print_for_programs(const struct call *call, const struct request *re
     else
         is_json ? analyses_json(analyses, count, &json)
                 : analyses_csv(analyses, count, &output->pending);
+}
+
+static int print(const struct call *call, const struct request *request, struct analysis *analyses,
+                 size_t count, struct output *output)
+{
+    struct look look = look_for(call, request);
+
+    if (call->format == FORMAT_SVG)
+        return put_roofline_picture(&analyses[count - 1], count > 1 ? analyses : NULL, &look, true,
+                                    &output->pending);
+    if (call->format == FORMAT_HTML)
+        put_workload_page(analyses, count, &look, call_number(call, OPTION_SHOW_COMMANDS),
+                          &output->pending);
+    else
+        (is_for_people(call) ? print_for_people : print_for_programs)(call, request, analyses,
+                                                                      count, output);
+    return 0;
 }
 
 static void print_warnings(const struct analysis *analyses, size_t count)
@@ -177,11 +216,11 @@ int command_analyze(const struct call *call)
 
     if (result == 0)
         result = analyse(call, &request, analyses, count);
+    if (result == 0)
+        result = print(call, &request, analyses, count, &output);
     if (result < 0) {
         status = complain(result == -EINVAL ? EXIT_USAGE : EXIT_FAILURE, "%s", last_error());
     } else {
-        (is_for_people(call) ? print_for_people : print_for_programs)(call, &request, analyses,
-                                                                      count, &output);
         status = output_close(&output);
         if (call_number(call, OPTION_LOG_LEVEL) >= LOG_WARNING)
             print_warnings(analyses, count);

@@ -102,12 +102,17 @@ int call_set(struct call *call, enum option_id id, const char *text, const char 
     return value->text && value->origin ? 0 : fail_no_memory();
 }
 
+void call_unset(struct call *call, enum option_id id)
+{
+    free(call->values[id].text);
+    free(call->values[id].origin);
+    call->values[id] = (struct value){0};
+}
+
 void call_free(struct call *call)
 {
-    for (size_t i = 0; i < OPTION_TOTAL; i++) {
-        free(call->values[i].text);
-        free(call->values[i].origin);
-    }
+    for (enum option_id id = 0; id < OPTION_TOTAL; id++)
+        call_unset(call, id);
     free(call->operands);
 }
 
@@ -119,6 +124,18 @@ bool call_has(const struct call *call, enum option_id id)
 const char *call_text(const struct call *call, enum option_id id)
 {
     return call_has(call, id) ? call->values[id].text : "";
+}
+
+const char *call_public_text(const struct call *call, enum option_id id)
+{
+    const char *text = call_text(call, id);
+    const char *user = strstr(text, "://");
+    const char *at = user ? strrchr(user, '@') : NULL;
+
+    if (id == OPTION_DB &&
+        (strcasestr(text, "password") || (at && memchr(user + 1, ':', (size_t)(at - user)))))
+        return "(an address with a password)";
+    return text;
 }
 
 int64_t call_number(const struct call *call, enum option_id id)

@@ -26,11 +26,14 @@ struct call {
 
 /* Checks the text against the option's type. A failure's message starts with the origin. */
 int call_set(struct call *call, enum option_id id, const char *text, const char *origin);
+void call_unset(struct call *call, enum option_id id);
 void call_free(struct call *call);
 
 bool call_has(const struct call *call, enum option_id id);
 /* Empty if unset. */
 const char *call_text(const struct call *call, enum option_id id);
+/* The same, unless it is an address that may hold a password. */
+const char *call_public_text(const struct call *call, enum option_id id);
 /* 0 if unset. */
 int64_t call_number(const struct call *call, enum option_id id);
 

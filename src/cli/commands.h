@@ -16,6 +16,8 @@ enum command_id {
     COMMAND_MARK,
     COMMAND_PROFILE,
     COMMAND_ANALYZE,
+    COMMAND_SERVE,
+    COMMAND_DB,
     COMMAND_PICK,
     COMMAND_GPUSTAT,
     COMMAND_DOCTOR,
@@ -28,6 +30,8 @@ enum format {
     FORMAT_JSON,
     FORMAT_CSV,
     FORMAT_MARKDOWN,
+    FORMAT_HTML,
+    FORMAT_SVG,
     FORMAT_BENCH,
     FORMAT_TRACE,
     FORMAT_PERUN_JSON,
@@ -47,7 +51,7 @@ struct command {
     int most_operands;    /* -1 for a command line, where the first operand ends the flags */
     unsigned formats;     /* a bit for each that it writes */
     const char *summary;
-    struct companion companion; /* which has it, if `run` is NULL */
+    const struct companion *companion; /* which has it, if `run` is NULL */
 };
 
 extern const struct command commands[COMMAND_COUNT];

@@ -5,6 +5,7 @@
 #include "cli/messages.h"
 #include "cli/report.h"
 #include "views/comparison.h"
+#include "views/pages/pages.h"
 
 static int take_limits(const struct call *call, struct comparison *comparison)
 {
@@ -17,7 +18,8 @@ static int take_limits(const struct call *call, struct comparison *comparison)
     return result;
 }
 
-static int print_comparison(const struct call *call, struct comparison *comparison)
+static int print_comparison(const struct call *call, struct comparison *comparison,
+                            const struct history *histories)
 {
     struct output output = chosen_output(call);
     struct json json = output_json(&output);
@@ -26,6 +28,8 @@ static int print_comparison(const struct call *call, struct comparison *comparis
 
     if (call->format == FORMAT_JSON) {
         comparison_json(comparison, &json);
+    } else if (call->format == FORMAT_HTML) {
+        put_comparison_page(comparison, histories, &output.pending);
     } else {
         comparison_document(comparison, &document);
         output_document_as(&output, call->format, &document);
@@ -44,6 +48,8 @@ int command_compare(const struct call *call)
     struct comparison comparison = {0};
     struct summary before = {0};
     struct summary after = {0};
+    struct history histories[2] = {0};
+    bool is_page = call->format == FORMAT_HTML;
     struct rates rates;
     int status;
 
@@ -52,15 +58,19 @@ int command_compare(const struct call *call)
         status = complain(EXIT_USAGE, "compare needs two runs. `gpuwatt report --list` shows them");
     } else if (take_limits(call, &comparison) < 0) {
         status = complain(EXIT_USAGE, "--fail-over: %s", last_error());
-    } else if (read_summary(call->operands[0], &rates, &before) < 0 ||
-               read_summary(call->operands[1], &rates, &after) < 0) {
+    } else if (read_summary(call->operands[0], &rates, &before, is_page ? &histories[0] : NULL) <
+                   0 ||
+               read_summary(call->operands[1], &rates, &after, is_page ? &histories[1] : NULL) <
+                   0) {
         status = complain(EXIT_FAILURE, "%s", last_error());
     } else {
         comparison_make(&comparison, &before, &after);
-        status = print_comparison(call, &comparison);
+        status = print_comparison(call, &comparison, histories);
     }
     comparison_free(&comparison);
     summary_free(&before);
     summary_free(&after);
+    history_free(&histories[0]);
+    history_free(&histories[1]);
     return status;
 }

@@ -9,7 +9,7 @@ static const char *value_of(const struct call *call, enum option_id id)
 {
     if (options[id].type == VALUE_SWITCH)
         return call_number(call, id) ? "yes" : "no";
-    return call->values[id].text;
+    return call_has(call, id) ? call_public_text(call, id) : NULL;
 }
 
 static const char *origin_of(const struct call *call, enum option_id id)

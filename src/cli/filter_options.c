@@ -24,3 +24,10 @@ int call_filter(const struct call *call, enum option_id gpus, struct dispatch_fi
                               call_text(call, lists[i].id));
     return result;
 }
+
+const char *call_normalisation(const struct call *call)
+{
+    static const char *const terms[] = {"per_wave", "per_cycle", "per_second", "per_kernel"};
+
+    return terms[call_number(call, OPTION_NORM)];
+}

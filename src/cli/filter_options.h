@@ -8,4 +8,7 @@
 /* `gpus` is the command's option for GPUs. Free the filter in any case. */
 int call_filter(const struct call *call, enum option_id gpus, struct dispatch_filter *filter);
 
+/* The name of the term that --norm divides counts by. */
+const char *call_normalisation(const struct call *call);
+
 #endif

@@ -36,7 +36,7 @@ static int configure(struct call *call)
     strings_free(&warnings);
     for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
         if (options[id].flags & IS_SETTING && call_has(call, id))
-            tell(LOG_DEBUG, "%s is %s (%s)", options[id].name, call_text(call, id),
+            tell(LOG_DEBUG, "%s is %s (%s)", options[id].name, call_public_text(call, id),
                  call->values[id].origin);
     }
     return result;
@@ -57,10 +57,11 @@ static int obey(int argc, char **argv, int (*own_command)(const struct call *), 
     if (call->format == FORMAT_PERUN_HDF5 && !exporters[call->format])
         return hand_over(&(struct companion){"gpuwatt-hdf5", "libhdf5-dev"}, argv);
 
-    const struct command *command = &commands[call->command];
+    const struct command *command =
+        &commands[call_number(call, OPTION_GUI) ? COMMAND_SERVE : call->command];
 
     if (!command->run && !own_command)
-        return hand_over(&command->companion, argv);
+        return hand_over(command->companion, argv);
     if (configure(call) < 0)
         return complain(EXIT_USAGE, "%s", last_error());
     return (command->run ? command->run : own_command)(call);

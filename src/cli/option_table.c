@@ -11,15 +11,17 @@
 #define MARK (1u << COMMAND_MARK)
 #define ANALYZE (1u << COMMAND_ANALYZE)
 #define PROFILE (1u << COMMAND_PROFILE)
+#define SERVE (1u << COMMAND_SERVE)
+#define DB (1u << COMMAND_DB)
 #define PICK (1u << COMMAND_PICK)
 #define GPUSTAT (1u << COMMAND_GPUSTAT)
 #define DOCTOR (1u << COMMAND_DOCTOR)
 #define CONFIG (1u << COMMAND_CONFIG)
 #define EVERY ((1u << COMMAND_COUNT) - 1)
-#define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~KERNELS)
+#define MEASURING (EVERY & ~REPORT & ~COMPARE & ~MARK & ~KERNELS & ~DB)
 #define KERNELS (PROFILE | ANALYZE)
-#define PRINTING (EVERY & ~MARK & ~TOP)
-#define BILLING (RUN | REPORT | CONFIG)
+#define PRINTING (EVERY & ~MARK & ~TOP & ~SERVE)
+#define BILLING (RUN | REPORT | SERVE | DB | CONFIG)
 #define ENERGY (MEASURING & ~PICK & ~GPUSTAT)
 
 #define MACHINE (IS_SETTING | FOR_LIBRARY)
@@ -40,14 +42,14 @@ const struct option options[OPTION_TOTAL] = {
         "Only these GPUs: numbers, UUIDs or PCI addresses"},
     [OPTION_INTERVAL] = {"interval", 'i', VALUE_PERIOD, "TIME", NULL, STATUS, 0,
         "Print again this often"},
-    [OPTION_REFRESH] = {"interval", 'i', VALUE_PERIOD, "TIME", "1s", TOP, 0,
+    [OPTION_REFRESH] = {"interval", 'i', VALUE_PERIOD, "TIME", "1s", TOP | SERVE, 0,
         "Read the sensors this often"},
     [OPTION_COUNT] = {"count", 'n', VALUE_COUNT, "N", NULL, STATUS, 0,
         "Print N times, 1s apart unless --interval is given"},
     [OPTION_WINDOW] = {"window", 0, VALUE_PERIOD, "TIME", NULL, STATUS | SENSORS | CONFIG,
         IS_SETTING, "Wait this long first, so that rates have a value"},
     [OPTION_NO_PROCESSES] = {"no-processes", 0, VALUE_SWITCH, NULL, NULL,
-        STATUS | TOP | GPUSTAT | CONFIG, IS_SETTING, "Do not list processes"},
+        STATUS | TOP | SERVE | GPUSTAT | CONFIG, IS_SETTING, "Do not list processes"},
 
     [OPTION_RESULTS] = {"results", 'o', VALUE_TEXT, "DIR", "gpuwatt-results", RUN | CONFIG,
         IS_SETTING | IS_PATH, "Keep runs in DIR"},
@@ -105,13 +107,13 @@ const struct option options[OPTION_TOTAL] = {
     [OPTION_NODE] = {"node", 0, VALUE_TEXT, "LIST", NULL, ANALYZE, JOINS,
         "Only these subfolders, instead of merging all"},
     [OPTION_NORM] = {"norm", 0, VALUE_CHOICE, "per_wave,per_cycle,per_second,per_kernel",
-        "per_wave", ANALYZE, 0,
+        "per_wave", ANALYZE | DB, 0,
         "What counts are divided by"},
     [OPTION_BY] = {"by", 0, VALUE_CHOICE, "kernel,dispatch", NULL, ANALYZE, 0,
         "Print a row for each"},
-    [OPTION_SET] = {"set", 0, VALUE_TEXT, "KEY=VALUE", NULL, ANALYZE, REPEATS,
+    [OPTION_SET] = {"set", 0, VALUE_TEXT, "KEY=VALUE", NULL, ANALYZE | DB, REPEATS,
         "Correct a figure of sysinfo.csv"},
-    [OPTION_CATALOG] = {"catalog", 0, VALUE_TEXT, "FILE", NULL, KERNELS, REPEATS,
+    [OPTION_CATALOG] = {"catalog", 0, VALUE_TEXT, "FILE", NULL, KERNELS | SERVE | DB, REPEATS,
         "Add or replace metrics"},
     [OPTION_LIST_METRICS] = {"list-metrics", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
         "List the metrics; needs no workload"},
@@ -153,6 +155,28 @@ const struct option options[OPTION_TOTAL] = {
         "Stop after N passes, to --resume in another launch"},
     [OPTION_NO_CEILINGS] = {"no-ceilings", 0, VALUE_SWITCH, NULL, NULL, PROFILE, 0,
         "Do not run ROCm's roofline program"},
+
+    [OPTION_SHOW_COMMANDS] = {"show-commands", 0, VALUE_SWITCH, NULL, NULL, REPORT | ANALYZE | SERVE,
+        0, "Put command lines in pages, though they may hold secrets"},
+    [OPTION_GUI] = {"gui", 0, VALUE_SWITCH, NULL, NULL, ANALYZE, 0,
+        "Serve the analysis to a browser, with filters"},
+    [OPTION_LISTEN] = {"listen", 0, VALUE_TEXT, "ADDRESS", "127.0.0.1:9400", SERVE | ANALYZE | CONFIG,
+        IS_SETTING | IS_PATH, "Serve on this address and port"},
+    [OPTION_TOKEN_FILE] = {"token-file", 0, VALUE_TEXT, "FILE", NULL, SERVE | ANALYZE | CONFIG,
+        IS_SETTING | IS_PATH, "Serve only those who send the token in FILE"},
+    [OPTION_NAMES] = {"names", 0, VALUE_WORDS, "gpuwatt,dcgm", "gpuwatt", SERVE | CONFIG, IS_SETTING,
+        "Whose names the metrics have"},
+
+    [OPTION_DB] = {"db", 0, VALUE_TEXT, "FILE|URL", "gpuwatt.db", DB | CONFIG, IS_SETTING | IS_PATH,
+        "A SQLite file, or postgresql://HOST/DATABASE"},
+    [OPTION_TEAM] = {"team", 0, VALUE_TEXT, "NAME", NULL, DB | CONFIG, IS_SETTING,
+        "Whose entries these are (default: `default`; list shows all)"},
+    [OPTION_ENTRY_NAME] = {"name", 0, VALUE_TEXT, "NAME", NULL, DB, 0,
+        "Import under this name, instead of its own"},
+    [OPTION_ENTRY_ID] = {"run-id", 0, VALUE_TEXT, "ID", NULL, DB, 0,
+        "Which of the entries of one name"},
+    [OPTION_ALL_ENTRIES] = {"all", 'a', VALUE_SWITCH, NULL, NULL, DB, 0,
+        "Remove every entry of the name"},
 
     [OPTION_PICK_COUNT] = {"count", 'n', VALUE_COUNT, "N", "1", PICK, 0,
         "How many GPUs to pick"},
@@ -211,8 +235,8 @@ const struct option options[OPTION_TOTAL] = {
         "Add the load and clock of each CPU core"},
     [OPTION_CPU_WATTS] = {"cpu-watts", 0, VALUE_TEXT, "IDLE:FULL", NULL, ENERGY, MACHINE,
         "Without a CPU sensor, estimate its energy from load"},
-    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~KERNELS & ~MARK, MACHINE,
-        "Use an invented machine instead of this one"},
+    [OPTION_SIMULATE] = {"simulate", 0, VALUE_SWITCH, NULL, NULL, EVERY & ~KERNELS & ~MARK & ~DB,
+        MACHINE, "Use an invented machine instead of this one"},
     [OPTION_SYSROOT] = {"sysroot", 0, VALUE_TEXT, "DIR", NULL, MEASURING | PROFILE,
         MACHINE | IS_PATH, "Read /sys and /proc under DIR"},
     [OPTION_NVML_LIBRARY] = {"nvml-library", 0, VALUE_TEXT, "FILE", NULL, MEASURING | PROFILE,

@@ -71,6 +71,18 @@ enum option_id {
     OPTION_PASSES,
     OPTION_NO_CEILINGS,
 
+    OPTION_SHOW_COMMANDS,
+    OPTION_GUI,
+    OPTION_LISTEN,
+    OPTION_TOKEN_FILE,
+    OPTION_NAMES,
+
+    OPTION_DB,
+    OPTION_TEAM,
+    OPTION_ENTRY_NAME,
+    OPTION_ENTRY_ID,
+    OPTION_ALL_ENTRIES,
+
     OPTION_PICK_COUNT,
     OPTION_FREE,
     OPTION_WAIT,
@@ -128,7 +140,7 @@ enum value_type {
 enum option_flag {
     IS_SETTING = 1 << 0,  /* also comes from GPUWATT_<NAME> and the settings files */
     FOR_LIBRARY = 1 << 1, /* goes to gpuwatt_options_set() under the same name */
-    /* It names a library, root or output path, so a stranger's ./.gpuwatt.ini must not set it. */
+    /* It names a library, path or address, so a stranger's ./.gpuwatt.ini must not set it. */
     IS_PATH = 1 << 2,
     JOINS = 1 << 3,   /* given again, it adds to its comma-separated list */
     REPEATS = 1 << 4, /* each time it is given counts; see call_list() */

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "cli/messages.h"
+#include "render/html.h"
 
 #define USUAL_WIDTH 80
 
@@ -58,11 +59,12 @@ void output_document(struct output *output, struct document *document)
 
 void output_document_as(struct output *output, enum format format, struct document *document)
 {
-    if (format != FORMAT_MARKDOWN) {
-        output_document(output, document);
-        return;
-    }
-    document_write_markdown(document, &output->pending);
+    if (format == FORMAT_HTML)
+        put_document_page(document, "gpuwatt", &output->pending);
+    else if (format == FORMAT_MARKDOWN)
+        document_write_markdown(document, &output->pending);
+    else
+        document_write_text(document, output_style(output), &output->pending);
     document_free(document);
 }
 

@@ -23,7 +23,7 @@ struct text_style output_style(const struct output *output);
 
 /* Lays the document out for this output, and frees it. */
 void output_document(struct output *output, struct document *document);
-/* The same, or as Markdown. */
+/* The same, or as Markdown or a page. */
 void output_document_as(struct output *output, enum format format, struct document *document);
 /* A writer of indented JSON. */
 struct json output_json(struct output *output);

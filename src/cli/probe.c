@@ -74,6 +74,13 @@ void probe_close(struct probe *probe)
     close_machine(probe->machine);
 }
 
+int check_refresh(const struct call *call)
+{
+    return call_number(call, OPTION_REFRESH) > 60 * SECOND
+               ? fail(EINVAL, "--interval can be a minute at most")
+               : 0;
+}
+
 void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences)
 {
     unsigned told_roles = 0;

@@ -17,6 +17,8 @@ int probe_open_with(struct probe *probe, const struct gpuwatt_options *machine_o
 struct snapshot probe_first_look(struct probe *probe, const struct call *call);
 struct snapshot probe_look(struct probe *probe);
 void probe_close(struct probe *probe);
+/* For the commands that count energy while they watch: a counter must be read before it wraps. */
+int check_refresh(const struct call *call);
 
 /* Adds a sentence for each role whose source should work here and does not. */
 void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences);

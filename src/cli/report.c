@@ -9,6 +9,7 @@
 #include "jobs/reading/results.h"
 #include "jobs/reading/run_reader.h"
 
+#include "views/pages/pages.h"
 #include "views/run_list.h"
 
 exporter *exporters[FORMAT_COUNT] = {
@@ -30,14 +31,16 @@ void print_summary(const struct summary *summary, const struct call *call, struc
     }
 }
 
-int read_summary(const char *path, const struct rates *rates, struct summary *summary)
+int read_summary(const char *path, const struct rates *rates, struct summary *summary,
+                 struct history *history)
 {
     struct strings recordings = {0};
     int result = find_recordings(path, &recordings);
 
     summary_init(summary, rates);
     if (result == 0)
-        result = read_run(&recordings, NULL, summary);
+        result = history ? read_history(&recordings, summary, history)
+                         : read_run(&recordings, NULL, summary);
     strings_free(&recordings);
     return result;
 }
@@ -47,21 +50,40 @@ static void flush_output(void *output)
     output_flush(output);
 }
 
+static int draw_run(const struct call *call, const struct strings *recordings,
+                    struct summary *summary, struct buffer *out)
+{
+    struct history history;
+    struct charted_run run = {summary, &history};
+    int result = read_history(recordings, summary, &history);
+
+    if (result == 0 && call->format == FORMAT_HTML)
+        put_run_page(run, call_number(call, OPTION_SHOW_COMMANDS), out);
+    else if (result == 0)
+        result = put_timeline_picture(run, out);
+    history_free(&history);
+    return result;
+}
+
 static int write_run(const struct call *call, const struct strings *recordings,
                      struct summary *summary, struct output *output)
 {
     const struct strings *warnings = &summary->findings.of[FINDING_WARNING];
     exporter *export = exporters[call->format];
-    int result = export ? export(recordings, summary,
-                                 &(struct stream){&output->pending, flush_output, output})
-                        : read_run(recordings, NULL, summary);
+    int result;
 
-    if (result == 0 && !export)
+    if (export)
+        result =
+            export(recordings, summary, &(struct stream){&output->pending, flush_output, output});
+    else if (call->format == FORMAT_HTML || call->format == FORMAT_SVG)
+        result = draw_run(call, recordings, summary, &output->pending);
+    else if ((result = read_run(recordings, NULL, summary)) == 0)
         print_summary(summary, call, output);
     /* These formats have no place for warnings. */
     if (result == 0 && export && summary->is_simulated)
         warn("this run is simulated.");
-    for (size_t i = 0; result == 0 && export && i < warnings->count; i++)
+    for (size_t i = 0; result == 0 && (export || call->format == FORMAT_SVG) && i < warnings->count;
+         i++)
         warn("%s", warnings->items[i]);
     return result;
 }
@@ -99,7 +121,7 @@ static int report_list(const struct call *call, const char *path, const struct r
     for (size_t i = 0; i < runs.count; i++) {
         struct summary summary;
 
-        if (read_summary(runs.items[i].folder, rates, &summary) == 0)
+        if (read_summary(runs.items[i].folder, rates, &summary, NULL) == 0)
             run_list_add(&list, &summary, runs.items[i].folder);
         else
             strings_add(&warnings, "%s is left out: %s", runs.items[i].folder, last_error());
@@ -122,9 +144,9 @@ int command_report(const struct call *call)
 
     if (call_rates(call, &rates) < 0)
         return complain(EXIT_USAGE, "%s", last_error());
-    if (lists && (call->operand_count > 1 || exporters[call->format]))
+    if (lists && (call->operand_count > 1 || exporters[call->format] || call->format == FORMAT_SVG))
         return complain(EXIT_USAGE,
-                        "--list takes one results folder, and writes text, markdown or json");
+                        "--list takes one results folder, and writes text, markdown, html or json");
     if (call->format == FORMAT_PERUN_HDF5 && output_is_terminal(&output))
         return complain(EXIT_USAGE, "HDF5 is not text. Name a file, as in: -o train.hdf5");
     if ((lists ? report_list(call, paths[0], &rates, &output)

@@ -3,6 +3,7 @@
 #define GPUWATT_CLI_REPORT_H
 
 #include "cli/output.h"
+#include "jobs/history/history.h"
 #include "views/exports/export.h"
 
 /* NULL for the formats of a summary, and for one that this executable lacks the library for. */
@@ -11,7 +12,8 @@ extern exporter *exporters[FORMAT_COUNT];
 /* As text, Markdown or JSON. */
 void print_summary(const struct summary *summary, const struct call *call, struct output *output);
 /* Reads a recording, a run's folder, or a results folder's latest run. Free the summary in any
- * case. */
-int read_summary(const char *path, const struct rates *rates, struct summary *summary);
+ * case. `history` may be NULL. */
+int read_summary(const char *path, const struct rates *rates, struct summary *summary,
+                 struct history *history);
 
 #endif

@@ -18,7 +18,7 @@ struct compared {
     struct change of[MEASURE_COUNT];
 };
 
-struct limit {
+struct rise_limit {
     char *region; /* NULL for the whole job */
     enum measure measure;
     double most_pct;
@@ -34,7 +34,7 @@ struct comparison {
     size_t count;
     struct strings warnings;
     const char *obstacle[MEASURE_COUNT]; /* why its changes prove nothing, or NULL */
-    struct limit *limits;
+    struct rise_limit *limits;
     size_t limit_count;
 };
 

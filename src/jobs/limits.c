@@ -11,7 +11,7 @@
 #include "render/units.h"
 
 /* [REGION:]MEASURE=NUMBER%, read from its end, since a region's name may hold any character. */
-static int parse_limit(char *text, struct limit *limit)
+static int parse_limit(char *text, struct rise_limit *limit)
 {
     char *equals = strrchr(text, '=');
 
@@ -50,7 +50,7 @@ int comparison_add_limits(struct comparison *comparison, const char *text)
 }
 
 static const struct change *change_for(const struct comparison *comparison,
-                                       const struct limit *limit)
+                                       const struct rise_limit *limit)
 {
     for (size_t i = 0; i < comparison->count; i++) {
         const char *region = comparison->rows[i].region;
@@ -61,7 +61,7 @@ static const struct change *change_for(const struct comparison *comparison,
     return NULL;
 }
 
-static const char *obstacle_to(const struct comparison *comparison, const struct limit *limit,
+static const char *obstacle_to(const struct comparison *comparison, const struct rise_limit *limit,
                                const struct change *change)
 {
     if (!change)
@@ -78,7 +78,7 @@ static const char *obstacle_to(const struct comparison *comparison, const struct
     return NULL;
 }
 
-static void judge(const struct comparison *comparison, struct limit *limit)
+static void judge(const struct comparison *comparison, struct rise_limit *limit)
 {
     const struct change *change = change_for(comparison, limit);
     const char *obstacle = obstacle_to(comparison, limit, change);

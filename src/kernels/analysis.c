@@ -46,6 +46,20 @@ int analysis_open(struct analysis *analysis, const char *path, const struct requ
     return 0;
 }
 
+const char *analysis_name(const struct analysis *analysis)
+{
+    const char *name = sysinfo_text(&analysis->workload.sysinfo, "workload_name");
+
+    return *name ? name : analysis->path;
+}
+
+const char *analysis_chip(const struct analysis *analysis)
+{
+    const char *arch = sysinfo_text(&analysis->workload.sysinfo, "gpu_arch");
+
+    return *arch ? arch : "an unknown chip";
+}
+
 bool analysis_is_of_nvidia(const struct analysis *analysis)
 {
     return is_nvidia_chip(sysinfo_text(&analysis->workload.sysinfo, "gpu_arch"));

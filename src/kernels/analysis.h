@@ -97,6 +97,9 @@ double analysis_value(struct analysis *analysis, const struct group *group, stru
 /* A term as it is shown: a count is normalised. Only before analysis_run() can a new one be asked
  * for. */
 struct compiled analysis_term(struct analysis *analysis, const struct term *term);
+/* Neither is ever empty. */
+const char *analysis_name(const struct analysis *analysis);
+const char *analysis_chip(const struct analysis *analysis);
 bool analysis_is_of_nvidia(const struct analysis *analysis);
 /* "requests/wave" */
 void put_unit(const struct analysis *analysis, const struct term *term, struct buffer *out);

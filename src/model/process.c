@@ -61,6 +61,16 @@ static struct gpuwatt_process *push(struct process_list *list)
     return process;
 }
 
+void process_hide_arguments(struct gpuwatt_process *process)
+{
+    char program[sizeof(process->arguments)];
+    size_t length = strcspn(process->arguments, " ");
+
+    if (process->arguments_length > 0)
+        process_set_arguments(process, memcpy(program, process->arguments, length), length);
+    process->arguments_length = 0;
+}
+
 struct gpuwatt_process *process_list_get(struct process_list *list,
                                          const struct gpuwatt_device *device, int pid)
 {

@@ -49,6 +49,8 @@ void process_set_text(struct gpuwatt_process *process, enum process_text which, 
                       size_t length);
 /* Takes the bytes of /proc/PID/cmdline, and names the command after them. */
 void process_set_arguments(struct gpuwatt_process *process, const char *bytes, size_t length);
+/* Leaves only its program's name, even if it has made one title of all its arguments. */
+void process_hide_arguments(struct gpuwatt_process *process);
 
 struct process_list {
     struct gpuwatt_process *items;

@@ -6,15 +6,16 @@
 #include "base/text.h"
 #include "render/units.h"
 
-static void put_quoted(struct buffer *out, const char *text)
+static void put_quoted(const struct json *json, const char *text)
 {
+    struct buffer *out = json->out;
     buffer_put_char(out, '"');
     while (*text) {
         uint32_t character = utf8_next(&text);
 
         if (character == '"' || character == '\\')
             buffer_put_char(out, '\\');
-        if (is_control(character))
+        if (is_control(character) || (character == '<' && json->is_in_page))
             buffer_printf(out, "\\u%04x", character);
         else
             utf8_put(out, character);
@@ -35,7 +36,7 @@ static void begin_value(struct json *json, const char *key)
     if (json->indent && json->depth > 0)
         break_line(json);
     if (key) {
-        put_quoted(json->out, key);
+        put_quoted(json, key);
         buffer_put(json->out, ": ");
     }
     json->has_items = true;
@@ -93,7 +94,7 @@ void json_string(struct json *json, const char *key, const char *text)
         return;
     }
     begin_value(json, key);
-    put_quoted(json->out, text);
+    put_quoted(json, text);
 }
 
 void json_strings(struct json *json, const char *key, const struct strings *list)

@@ -13,6 +13,7 @@ struct json {
     unsigned indent; /* spaces a level; 0 keeps the document on one line */
     unsigned depth;
     bool has_items;
+    bool is_in_page; /* nothing in it may look like a tag */
 };
 
 void json_begin_object(struct json *json, const char *key);

@@ -125,6 +125,16 @@ void gpuwatt_sample_update(gpuwatt_sample *sample)
         remember(&sample->histories[i], &sample->readings[i]);
 }
 
+void ledger_add_sample(struct ledger *ledger, const struct gpuwatt_sample *sample,
+                       int64_t origin_ns)
+{
+    for (size_t i = 0; i < ledger->count; i++) {
+        FOR_EACH_METRIC (metric, sample->readings[i].fresh)
+            ledger_add(ledger, i, metric, sample->readings[i].now[metric]);
+    }
+    ledger_settle(ledger, sample->time_ns - origin_ns, false);
+}
+
 int64_t gpuwatt_sample_time_ns(const gpuwatt_sample *sample)
 {
     return sample->time_ns;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "sampling/energy.h"
+#include "sampling/ledger.h"
 #include "sampling/machine.h"
 
 /* What a device's derived values need beyond its newest readings. */
@@ -39,6 +39,10 @@ void sample_await(struct gpuwatt_sample *sample);
 void sample_collect(struct gpuwatt_sample *sample);
 /* Those that were last listed. */
 void sample_collect_processes(struct gpuwatt_sample *sample);
+
+/* Adds the sample's new readings, and settles the ledger for the time since `origin_ns`. */
+void ledger_add_sample(struct ledger *ledger, const struct gpuwatt_sample *sample,
+                       int64_t origin_ns);
 
 /* gpuwatt_sample_value() by metric. */
 gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,

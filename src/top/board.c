@@ -73,15 +73,8 @@ static int64_t step(void *context)
     if (!cadence_advance(&board->cadence, monotonic_ns()) && board->samples > 0)
         return cadence_next_ns(&board->cadence);
     gpuwatt_sample_update(sample);
-    for (size_t i = 0; i < board->ledger.count; i++) {
-        FOR_EACH_METRIC (metric, sample->readings[i].fresh & ENERGY_METRICS)
-            ledger_add(&board->ledger, i, metric, sample->readings[i].now[metric]);
-    }
-
-    int64_t elapsed_ns = sample->time_ns - board->cadence.origin_ns;
-
-    ledger_settle(&board->ledger, elapsed_ns, false);
-    publish(board, elapsed_ns);
+    ledger_add_sample(&board->ledger, sample, board->cadence.origin_ns);
+    publish(board, board->ledger.duration_ns);
     return cadence_next_ns(&board->cadence);
 }
 

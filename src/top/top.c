@@ -10,9 +10,6 @@
 #include "cli/messages.h"
 #include "top/view.h"
 
-/* A counter that wraps must be read more often than it does. */
-#define LONGEST_INTERVAL_NS (60 * SECOND)
-
 /* Returns false to quit. The screen is written without the lock, since a terminal can be slow. */
 static bool refresh_view(struct board *board, struct view *view)
 {
@@ -70,8 +67,8 @@ static int command_top(const struct call *call)
 {
     struct probe probe = {0};
 
-    if (call_number(call, OPTION_REFRESH) > LONGEST_INTERVAL_NS)
-        return complain(EXIT_USAGE, "--interval can be a minute at most");
+    if (check_refresh(call) < 0)
+        return complain(EXIT_USAGE, "%s", last_error());
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return complain(EXIT_FAILURE,
                         "top needs a terminal. For a pipe or a file, use `gpuwatt status -i 1s`");

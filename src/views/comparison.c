@@ -97,7 +97,7 @@ static void put_changes(const struct compared *row, struct json *json)
     }
 }
 
-static void put_limit(const struct limit *limit, struct json *json)
+static void put_limit(const struct rise_limit *limit, struct json *json)
 {
     json_begin_object(json, NULL);
     json_string(json, "region", limit->region);

@@ -12,6 +12,8 @@ void report_document(const struct summary *summary, bool shows_all, struct docum
 void report_json(const struct summary *summary, struct json *json);
 
 /* Parts of those, which other views share. */
+void add_costs(const struct summary *summary, struct document *document);
+void add_findings(const struct findings *findings, bool shows_all, struct document *document);
 void add_hosts(const struct summary *summary, bool shows_all, struct document *document);
 void add_regions(const struct summary *summary, bool shows_all, struct document *document);
 void add_rounds(const struct summary *summary, bool shows_all, struct document *document);

@@ -86,6 +86,17 @@ static void add_bill(const struct summary *summary, struct document *document)
                  show_rounded(summary->cost).text, currency, price->text, price->source);
 }
 
+void add_costs(const struct summary *summary, struct document *document)
+{
+    if (isnan(summary->figures.total.joules))
+        return;
+    if (!isnan(summary->above_idle_j))
+        document_add(document, BLOCK_PARAGRAPH, "%s above the idle power of %s",
+                     show_joules(summary->above_idle_j).text, show_watts(summary->idle_w).text);
+    add_facility(summary, document);
+    add_bill(summary, document);
+}
+
 static void add_headline(const struct summary *summary, struct document *document)
 {
     struct outlay total = summary->figures.total;
@@ -104,14 +115,10 @@ static void add_headline(const struct summary *summary, struct document *documen
                  show_rounded(total.joules / JOULES_PER_KWH).text,
                  summary->has_estimate ? ", with an estimate" : "",
                  summary->findings.is_incomplete ? ", incomplete" : "");
-    if (!isnan(summary->above_idle_j))
-        document_add(document, BLOCK_PARAGRAPH, "%s above the idle power of %s",
-                     show_joules(summary->above_idle_j).text, show_watts(summary->idle_w).text);
-    add_facility(summary, document);
-    add_bill(summary, document);
+    add_costs(summary, document);
 }
 
-static void add_findings(const struct findings *findings, bool shows_all, struct document *document)
+void add_findings(const struct findings *findings, bool shows_all, struct document *document)
 {
     static const char *const nouns[FINDING_KIND_COUNT] = {"findings", "notes", "warnings"};
 

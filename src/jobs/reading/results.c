@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/must.h"
+#include "base/parse.h"
 #include "jobs/reading/index.h"
 
 /* Copying a folder changes its files' times, so those serve only for an unreadable recording. */
@@ -43,6 +44,11 @@ static int order_of_runs(const void *first, const void *second)
     if (a->started_ns != b->started_ns)
         return a->started_ns < b->started_ns ? -1 : 1;
     return strverscmp(a->folder, b->folder);
+}
+
+bool may_hold_runs(const char *path)
+{
+    return is_folder(path) || ends_with(path, RECORDING_SUFFIX);
 }
 
 int list_runs(const char *path, struct stored_runs *runs)

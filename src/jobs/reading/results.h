@@ -16,6 +16,8 @@ struct stored_runs {
     size_t count;
 };
 
+/* By its name: it is a folder or a recording. */
+bool may_hold_runs(const char *path);
 /* The runs in a results folder. A run's own folder or a recording gives just itself. */
 int list_runs(const char *path, struct stored_runs *runs);
 void stored_runs_free(struct stored_runs *runs);

@@ -176,27 +176,27 @@ static void add_users_table(struct catalog *catalog)
         *PUSH(catalog->tables, catalog->table_count) = table;
 }
 
-static int read_user_file(struct catalog *catalog, const char *path, struct catalog_text *text)
+static int read_user_file(struct catalog *catalog, const char *path, struct named_text *text)
 {
     struct buffer content = {0};
     int result = read_text_file(path, LARGEST_CATALOG, &content);
 
-    *text = (struct catalog_text){catalog_copy(catalog, path, strlen(path)),
-                                  catalog_copy(catalog, buffer_text(&content), content.length)};
+    *text = (struct named_text){catalog_copy(catalog, path, strlen(path)),
+                                catalog_copy(catalog, buffer_text(&content), content.length)};
     buffer_free(&content);
     return result < 0 ? fail(-result, "cannot read %s: %s", path, last_error()) : 0;
 }
 
 int catalog_load(struct catalog *catalog, const char *chip, const struct strings *user_files)
 {
-    struct catalog_text *texts = NULL;
+    struct named_text *texts = NULL;
     struct strings lineage = {0};
     size_t count = 0;
     int result = strings_add(&lineage, "%s", chip);
 
     if (is_nvidia_chip(chip))
         strings_add_once(&lineage, NVIDIA_CHIP);
-    for (const struct catalog_text *builtin = builtin_catalogs; builtin->name; builtin++) {
+    for (const struct named_text *builtin = builtin_catalogs; builtin->name; builtin++) {
         if (starts_with(builtin->name, is_nvidia_chip(chip) ? "catalog/nvidia/" : "catalog/amd/"))
             *PUSH(texts, count) = *builtin;
     }

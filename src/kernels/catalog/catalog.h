@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "base/interner.h"
+#include "base/named_text.h"
 
 #define DEEPEST_FORMULA 64
 #define LARGEST_CATALOG (1 << 20)
@@ -118,13 +119,8 @@ struct catalog {
     size_t allocation_count;
 };
 
-struct catalog_text {
-    const char *name;
-    const char *text;
-};
-
 /* Ends with a NULL name. */
-extern const struct catalog_text builtin_catalogs[];
+extern const struct named_text builtin_catalogs[];
 
 /* Reads the built-in files and then the user's. A mistake is reported with its line and column. */
 int catalog_load(struct catalog *catalog, const char *chip, const struct strings *user_files);

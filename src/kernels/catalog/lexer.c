@@ -101,7 +101,7 @@ void lexer_advance(struct lexer *lexer)
     }
 }
 
-void lexer_start(struct lexer *lexer, struct catalog *catalog, struct catalog_text text)
+void lexer_start(struct lexer *lexer, struct catalog *catalog, struct named_text text)
 {
     *lexer = (struct lexer){catalog, text.text, text.text, .position = {text.name, 1}};
     lexer_advance(lexer);

@@ -32,7 +32,7 @@ struct lexer {
     bool failed;
 };
 
-void lexer_start(struct lexer *lexer, struct catalog *catalog, struct catalog_text text);
+void lexer_start(struct lexer *lexer, struct catalog *catalog, struct named_text text);
 void lexer_advance(struct lexer *lexer);
 bool lexer_is(const struct lexer *lexer, const char *word_or_sign);
 /* Whether the token after the present one starts with this character. */

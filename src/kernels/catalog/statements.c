@@ -179,7 +179,7 @@ static const char *parse_chips(struct lexer *lexer, const struct strings *lineag
     return lexer_accept(lexer, "like") ? lexer_take(lexer, TOKEN_WORD, "a chip") : NULL;
 }
 
-bool extend_lineage(struct catalog *catalog, struct catalog_text text, struct strings *lineage)
+bool extend_lineage(struct catalog *catalog, struct named_text text, struct strings *lineage)
 {
     size_t count = lineage->count;
     struct lexer lexer;
@@ -201,8 +201,8 @@ bool extend_lineage(struct catalog *catalog, struct catalog_text text, struct st
     return lineage->count > count;
 }
 
-int apply_statements(struct catalog *catalog, struct catalog_text text,
-                     const struct strings *lineage, bool is_users)
+int apply_statements(struct catalog *catalog, struct named_text text, const struct strings *lineage,
+                     bool is_users)
 {
     struct parser parser = {
         .catalog = catalog, .lineage = lineage, .is_users = is_users, .applies = true};

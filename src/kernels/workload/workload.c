@@ -324,6 +324,20 @@ static int add_found(struct search *search)
                 search->root);
 }
 
+static void search_free(struct search *search)
+{
+    strings_free(&search->wide);
+    strings_free(&search->passes);
+    strings_free(&search->traces);
+    strings_free(&search->agents);
+    strings_free(&search->others);
+}
+
+static bool is_of_ncu(const char *path)
+{
+    return ends_like(path, NCU_REPORT_SUFFIX) || is_ncu_export(path);
+}
+
 int workload_open(struct workload *workload, const char *path, const char *nodes)
 {
     struct search search = {workload, path, nodes};
@@ -331,19 +345,35 @@ int workload_open(struct workload *workload, const char *path, const char *nodes
     intern(&workload->counters, "DURATION", strlen("DURATION"));
     intern(&workload->counters, "DISPATCHES", strlen("DISPATCHES"));
     if (!is_folder(path))
-        return ends_like(path, NCU_REPORT_SUFFIX) || is_ncu_export(path)
-                   ? add_ncu_file(workload, path)
-                   : add_file(workload, path);
+        return is_of_ncu(path) ? add_ncu_file(workload, path) : add_file(workload, path);
     search_folder(&search, path, 0);
 
     int result = add_found(&search);
 
-    strings_free(&search.wide);
-    strings_free(&search.passes);
-    strings_free(&search.traces);
-    strings_free(&search.agents);
-    strings_free(&search.others);
+    search_free(&search);
     return result;
+}
+
+void list_workload_folders(const char *path, struct strings *folders)
+{
+    struct workload unread = {0};
+    struct search search = {&unread, path, ""};
+
+    search_folder(&search, path, 0);
+
+    const struct strings *lists[] = {&search.wide, &search.passes, &search.traces, &search.others};
+
+    for (size_t list = 0; list < ARRAY_LENGTH(lists); list++) {
+        for (size_t i = 0; i < lists[list]->count; i++) {
+            const char *file = lists[list]->items[i];
+            const char *start = file + strlen(path) + strspn(file + strlen(path), "/");
+
+            if (lists[list] != &search.others || is_of_ncu(file))
+                strings_add_once(folders, "%.*s", (int)MAX(file_name(file) - start - 1, 0), start);
+        }
+    }
+    search_free(&search);
+    strings_free(&unread.nodes);
 }
 
 void workload_close(struct workload *workload)

@@ -44,6 +44,9 @@ struct workload {
 /* `nodes` is a comma-separated list of subfolders, or empty for all. Close it in any case. */
 int workload_open(struct workload *workload, const char *path, const char *nodes);
 void workload_close(struct workload *workload);
+/* Adds the folders under `path` that hold counters or times, without reading those. "" is itself.
+ */
+void list_workload_folders(const char *path, struct strings *folders);
 
 /* NOT_FOUND if it was not collected. Letter case does not matter. */
 int workload_counter(const struct workload *workload, const char *name);

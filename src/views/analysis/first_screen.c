@@ -49,15 +49,12 @@ void add_unit_cell(const struct analysis *analysis, const struct term *term,
 
 void add_heading(const struct analysis *analysis, struct document *document)
 {
-    const struct sysinfo *info = &analysis->workload.sysinfo;
-    const char *name = sysinfo_text(info, "workload_name");
-    const char *arch = sysinfo_text(info, "gpu_arch");
     size_t nodes = *analysis->request->nodes ? 0 : analysis->workload.nodes.count;
 
     document_add(document, BLOCK_HEADING, "%s: %zu dispatch%s of %zu kernel%s on %s%s",
-                 *name ? name : analysis->path, analysis->dispatch_count,
+                 analysis_name(analysis), analysis->dispatch_count,
                  analysis->dispatch_count == 1 ? "" : "es", analysis->kernel_count,
-                 analysis->kernel_count == 1 ? "" : "s", *arch ? arch : "an unknown chip",
+                 analysis->kernel_count == 1 ? "" : "s", analysis_chip(analysis),
                  nodes > 1 ? show(", from %zu folders", nodes).text : "");
     document_gap(document);
 }

@@ -1,0 +1,216 @@
+/* gpuwatt-db: the command with `db` added. */
+#include <limits.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/text.h"
+#include "cli/main.h"
+#include "cli/messages.h"
+#include "cli/output.h"
+#include "db/listing.h"
+#include "db/record.h"
+#include "jobs/reading/results.h"
+
+struct errand {
+    const struct call *call;
+    struct database database;
+    struct listing listing;
+    struct record *records; /* read before the database is locked */
+    size_t record_count;
+};
+
+/* A results folder gives all its runs. */
+static int read_path(struct errand *errand, const char *path)
+{
+    struct stored_runs runs = {0};
+    bool has_runs = may_hold_runs(path) && list_runs(path, &runs) == 0;
+    int result =
+        has_runs ? 0
+                 : record_workload(errand->call, path, PUSH(errand->records, errand->record_count));
+
+    for (size_t i = 0; result == 0 && i < runs.count; i++) {
+        result = record_run(errand->call, runs.items[i].folder,
+                            PUSH(errand->records, errand->record_count));
+        if (result < 0 && runs.count > 1)
+            result = fail(-result, "%s: %s", runs.items[i].folder, last_error());
+    }
+    stored_runs_free(&runs);
+    return result;
+}
+
+/* An entry that is imported again keeps its id. */
+static void store(struct database *database, const struct record *record, struct values *entry_ids)
+{
+    char **entry = record->tables[TABLE_ENTRIES].items;
+    struct values key = {entry, ENTRY_RUN_ID + 1};
+    struct values earlier = database_query(
+        database,
+        "SELECT entry_id, fingerprint FROM entries WHERE team = $1 AND name = $2 AND run_id = $3",
+        &key);
+    struct values fresh =
+        database_query(database, "SELECT COALESCE(MAX(entry_id), 0) + 1 FROM entries", NULL);
+
+    if (earlier.count > 0 && strcmp(or_empty(earlier.items[1]), entry[ENTRY_FINGERPRINT]) != 0)
+        database->result = fail(
+            EEXIST,
+            "it has another entry '%s' with the id '%s'. Give %s a --name or --run-id of its own",
+            entry[ENTRY_NAME], entry[ENTRY_RUN_ID], or_empty(entry[ENTRY_PATH]));
+    if (database->result == 0) {
+        const char *entry_id = (earlier.count > 0 ? earlier : fresh).items[0];
+
+        database_run(database, "DELETE FROM entries WHERE team = $1 AND name = $2 AND run_id = $3",
+                     &key);
+        for (enum table_id table = 0; table < TABLE_COUNT; table++)
+            database_insert(database, table, entry_id, &record->tables[table]);
+        values_add(entry_ids, entry_id);
+    }
+    values_free(&earlier);
+    values_free(&fresh);
+}
+
+static void import(struct errand *errand)
+{
+    struct values entry_ids = {0};
+
+    for (size_t i = 0; i < errand->record_count; i++)
+        store(&errand->database, &errand->records[i], &entry_ids);
+    list_entries(&errand->database, &entry_ids, errand->listing);
+    values_free(&entry_ids);
+}
+
+/* The ids of those that the call names, the newest last. `team` is NULL for all. */
+static struct values find(struct errand *errand, const char *team)
+{
+    const struct call *call = errand->call;
+    struct values key = {0};
+
+    values_add(&key, team);
+    values_add(&key, call->operands[1]);
+    values_add(&key, call->values[OPTION_ENTRY_ID].text);
+
+    struct values entry_ids =
+        database_query(&errand->database,
+                       "SELECT entry_id FROM entries LEFT JOIN runs USING (entry_id) "
+                       "WHERE team = COALESCE($1, team) AND name = COALESCE($2, name) AND run_id = "
+                       "COALESCE($3, run_id) "
+                       "ORDER BY team, name, COALESCE(started_at, imported_at), entry_id",
+                       &key);
+
+    values_free(&key);
+    return entry_ids;
+}
+
+static struct values find_some(struct errand *errand)
+{
+    const struct call *call = errand->call;
+    struct values entry_ids = find(errand, team_of(call));
+
+    if (entry_ids.count == 0 && errand->database.result == 0)
+        errand->database.result =
+            fail(ENOENT, "the team '%s' has no entry '%s'%s. See `gpuwatt db list`", team_of(call),
+                 call->operands[1], call_has(call, OPTION_ENTRY_ID) ? " with that id" : "");
+    return entry_ids;
+}
+
+static void list(struct errand *errand)
+{
+    struct values entry_ids = find(errand, errand->call->values[OPTION_TEAM].text);
+
+    list_entries(&errand->database, &entry_ids, errand->listing);
+    values_free(&entry_ids);
+}
+
+static void show_newest(struct errand *errand)
+{
+    struct values entry_ids = find_some(errand);
+
+    if (entry_ids.count > 0)
+        show_entry(&errand->database, entry_ids.items[entry_ids.count - 1], errand->listing);
+    values_free(&entry_ids);
+}
+
+static void remove_entries(struct errand *errand)
+{
+    struct values entry_ids = find_some(errand);
+
+    if (entry_ids.count > 1 && !call_number(errand->call, OPTION_ALL_ENTRIES))
+        errand->database.result =
+            fail(EINVAL, "%zu entries have that name. Choose one with --run-id, or add --all",
+                 entry_ids.count);
+    list_entries(&errand->database, &entry_ids, errand->listing);
+    for (size_t i = 0; i < entry_ids.count; i++)
+        database_run(&errand->database, "DELETE FROM entries WHERE entry_id = $1",
+                     &(struct values){entry_ids.items + i, 1});
+    values_free(&entry_ids);
+}
+
+static const struct verb {
+    const char *name;
+    const char *operands;
+    int fewest;
+    int most;
+    enum database_use use;
+    void (*act)(struct errand *errand);
+} verbs[] = {
+    {"import", "PATH...", 1, INT_MAX, TO_FILL, import},
+    {"list", "[NAME]", 0, 1, TO_READ, list},
+    {"show", "NAME", 1, 1, TO_READ, show_newest},
+    {"remove", "NAME", 1, 1, TO_CHANGE, remove_entries},
+};
+
+static const struct verb *find_verb(const struct call *call)
+{
+    for (const struct verb *verb = verbs;
+         call->operand_count > 0 && verb < verbs + ARRAY_LENGTH(verbs); verb++) {
+        if (strcmp(verb->name, call->operands[0]) != 0)
+            continue;
+        if (call->operand_count - 1 >= verb->fewest && call->operand_count - 1 <= verb->most &&
+            (verb->use == TO_FILL || !call_has(call, OPTION_ENTRY_NAME)))
+            return verb;
+        fail(EINVAL, "the usage is: gpuwatt db %s %s", verb->name, verb->operands);
+        return NULL;
+    }
+    fail(EINVAL, "db needs one of import, list, show and remove");
+    return NULL;
+}
+
+static int carry_out(struct errand *errand, const struct verb *verb)
+{
+    const struct call *call = errand->call;
+    int result = 0;
+
+    for (int i = 1; result == 0 && verb->use == TO_FILL && i < call->operand_count; i++)
+        result = read_path(errand, call->operands[i]);
+    if (result < 0)
+        return result;
+    errand->database = database_begin(call_text(call, OPTION_DB), verb->use);
+    verb->act(errand);
+    result = database_end(&errand->database);
+    return result < 0 ? fail(-result, "%s: %s", call_public_text(call, OPTION_DB), last_error())
+                      : 0;
+}
+
+static int command_db(const struct call *call)
+{
+    const struct verb *verb = find_verb(call);
+    struct output output = chosen_output(call);
+    struct json json = output_json(&output);
+    struct document document = {0};
+    struct errand errand = {call,
+                            .listing = {call->format == FORMAT_JSON ? &json : NULL, &document}};
+    int result = verb ? carry_out(&errand, verb) : -EINVAL;
+
+    for (size_t i = 0; i < errand.record_count; i++)
+        record_free(&errand.records[i]);
+    free(errand.records);
+    output_document_as(&output, call->format, &document);
+    if (result == 0)
+        return output_close(&output);
+    buffer_free(&output.pending);
+    return complain(result == -EINVAL ? EXIT_USAGE : EXIT_FAILURE, "%s", last_error());
+}
+
+int main(int argc, char **argv)
+{
+    return cli_main(argc, argv, command_db);
+}

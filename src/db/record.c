@@ -1,0 +1,263 @@
+#include "db/record.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/must.h"
+#include "cli/filter_options.h"
+#include "cli/rate_options.h"
+#include "cli/report.h"
+#include "kernels/analysis.h"
+#include "kernels/kernel_names.h"
+#include "render/units.h"
+
+/* These have metrics of their own. The others are in those of the whole workload. */
+#define MOST_DETAILED_KERNELS 100
+
+const char *team_of(const struct call *call)
+{
+    return call_has(call, OPTION_TEAM) ? call_text(call, OPTION_TEAM) : "default";
+}
+
+static void add_numbers(struct values *row, const double *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        values_add(row, isfinite(numbers[i]) ? show_exact(numbers[i]).text : NULL);
+}
+
+#define ADD_NUMBERS(row, ...)                       \
+    add_numbers(row, (const double[]){__VA_ARGS__}, \
+                sizeof((const double[]){__VA_ARGS__}) / sizeof(double))
+
+struct identity {
+    const char *name;
+    const char *run_id;
+    const char *kind;
+    const char *path;
+    const char *fingerprint;
+};
+
+static void add_entry(const struct call *call, struct identity own, const struct strings *warnings,
+                      struct record *record)
+{
+    char *real_path = realpath(own.path, NULL);
+    struct timestamp now = iso_timestamp(wall_clock_ns());
+    const char *cells[] = {
+        team_of(call),
+        call_has(call, OPTION_ENTRY_NAME) ? call_text(call, OPTION_ENTRY_NAME)
+        : own.name                        ? own.name
+                                          : file_name(real_path ? real_path : own.path),
+        call_has(call, OPTION_ENTRY_ID) ? call_text(call, OPTION_ENTRY_ID) : own.run_id,
+        own.kind,
+        real_path,
+        own.fingerprint,
+        now.text,
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(cells); i++)
+        values_add(&record->tables[TABLE_ENTRIES], cells[i]);
+    for (size_t i = 0; i < warnings->count; i++)
+        values_add(&record->tables[TABLE_WARNINGS], warnings->items[i]);
+    free(real_path);
+}
+
+static void add_outlay(struct values *row, struct outlay outlay)
+{
+    ADD_NUMBERS(row, outlay_get(outlay, MEASURE_TIME), outlay.joules,
+                outlay_get(outlay, MEASURE_POWER), outlay.error_j);
+}
+
+static void add_totals(const struct summary *summary, struct values *row)
+{
+    values_add(row, iso_timestamp(summary->run->started_ns).text);
+    ADD_NUMBERS(row, !summary->findings.is_incomplete, summary->is_simulated, summary->has_estimate,
+                summary->ending.jobs > 0 ? (double)summary->ending.exit_status : NAN,
+                (double)summary->host_count, (double)summary->round_count);
+    add_outlay(row, summary->figures.total);
+    ADD_NUMBERS(row, summary->facility_j, summary->co2_g, summary->cost);
+    values_add(row, rates_currency(&summary->rates));
+}
+
+static void add_devices(const struct host_account *host, struct values *rows)
+{
+    FOR_EACH_ACCOUNT (account, &host->ledger) {
+        const struct gpuwatt_device *device = account->device;
+        bool is_measured = has_energy(account);
+
+        values_add(rows, host->description.hostname);
+        values_add(rows, device->id);
+        values_add(rows, gpuwatt_kind_name(device->kind));
+        values_add(rows, device->properties[PROPERTY_NAME]);
+        values_add(rows, device->properties[PROPERTY_UUID]);
+        ADD_NUMBERS(rows, account->is_counted);
+        values_add(rows, is_measured ? energy_method_name(account->energy.method) : NULL);
+        ADD_NUMBERS(rows, is_measured ? account->energy.joules : NAN,
+                    is_measured ? account->energy.mean_w : NAN,
+                    device_mean(account, METRIC_UTILIZATION),
+                    device_peak(account, METRIC_MEMORY_USED));
+    }
+}
+
+static void add_run(const struct call *call, const char *path, const struct summary *summary,
+                    struct record *record)
+{
+    const struct description *run = summary->run;
+    struct shown started = show("%" PRId64, run->started_ns);
+    struct values *regions = &record->tables[TABLE_REGIONS];
+
+    add_entry(call,
+              (struct identity){run->name, run->run_id, "run", path,
+                                run->run_key ? run->run_key : started.text},
+              &summary->findings.of[FINDING_WARNING], record);
+    add_totals(summary, &record->tables[TABLE_RUNS]);
+    for (size_t i = 0; i < summary->host_count; i++)
+        add_devices(summary->hosts[i], &record->tables[TABLE_DEVICES]);
+    for (size_t i = 0; i < summary->region_count; i++) {
+        const struct job_region *region = &summary->regions[i];
+
+        values_add(regions, region->name);
+        ADD_NUMBERS(regions, (double)region->calls);
+        add_outlay(regions, region->figures.total);
+        ADD_NUMBERS(regions, region_load_pct(region), region->peak_memory_bytes);
+    }
+}
+
+int record_run(const struct call *call, const char *path, struct record *record)
+{
+    struct summary summary = {0};
+    struct rates rates;
+    int result = call_rates(call, &rates);
+
+    if (result == 0)
+        result = read_summary(path, &rates, &summary, NULL);
+    if (result == 0)
+        add_run(call, path, &summary, record);
+    summary_free(&summary);
+    return result;
+}
+
+/* A metric that several tables show has one row, or one for each channel. */
+static bool is_repeated(const struct analysis *analysis, const struct result *result)
+{
+    for (const struct result *earlier = analysis->results;
+         !has_channels(result->table) && earlier < result; earlier++) {
+        if (earlier->term == result->term)
+            return true;
+    }
+    return false;
+}
+
+/* `kernel` is NULL for the whole workload, which alone has channels and absent values. */
+static void add_metrics(struct analysis *analysis, const struct group *kernel, struct values *rows)
+{
+    struct buffer unit = {0};
+
+    for (const struct result *result = analysis->results;
+         result < ARRAY_END(analysis->results, analysis->result_count); result++) {
+        const double *statistics = result->statistics;
+        double value =
+            kernel ? analysis_value(analysis, kernel, result->value) : statistics[STAT_OVERALL];
+
+        if ((kernel && (has_channels(result->table) || isnan(value))) ||
+            is_repeated(analysis, result))
+            continue;
+        buffer_truncate(&unit, 0);
+        put_unit(analysis, result->term, &unit);
+        ADD_NUMBERS(rows, kernel ? (double)(kernel - analysis->kernels) : NAN);
+        values_add(rows, result->term->name);
+        ADD_NUMBERS(rows, has_channels(result->table) ? (double)result->row : NAN);
+        values_add(rows, buffer_text(&unit));
+        if (kernel)
+            ADD_NUMBERS(rows, value, analysis_value(analysis, kernel, result->peak), NAN, NAN, NAN);
+        else
+            ADD_NUMBERS(rows, value, statistics[STAT_PEAK], statistics[STAT_AVG],
+                        statistics[STAT_MIN], statistics[STAT_MAX]);
+        values_add(rows, kernel ? result->value.note : result->note);
+    }
+    buffer_free(&unit);
+}
+
+static void add_kernel(struct analysis *analysis, size_t rank, struct values *row)
+{
+    const struct group *kernel = &analysis->kernels[rank];
+    struct buffer name = {0};
+    struct verdict verdict;
+
+    put_short_name(&name, kernel->name);
+    ADD_NUMBERS(row, (double)rank);
+    values_add(row, kernel->name);
+    values_add(row, buffer_text(&name));
+    ADD_NUMBERS(row, (double)kernel->count, isnan(kernel->median_ns) ? NAN : kernel->total_ns,
+                kernel->median_ns);
+    values_add(row, judge_kernel(analysis, kernel, &verdict, 1) ? verdict.limit->title : NULL);
+    buffer_free(&name);
+}
+
+/* A profile has no id of its own. Its launches' times are what no two have in common. */
+static struct shown fingerprint_of(const struct analysis *analysis)
+{
+    uint64_t sum = 0;
+
+    for (size_t i = 0; i < analysis->dispatch_count; i++) {
+        const struct dispatch *dispatch = &analysis->dispatches[i];
+
+        sum +=
+            hash_text(hash_field(HASH_START,
+                                 show("%" PRId64 " %.0f", dispatch->id, dispatch->duration_ns).text,
+                                 SIZE_MAX),
+                      analysis->workload.kernels.names.items[dispatch->kernel], SIZE_MAX);
+    }
+    return show("%012" PRIx64, (sum ^ sum >> 48) & UINT64_C(0xFFFFFFFFFFFF));
+}
+
+static void add_workload(const struct call *call, struct analysis *analysis, struct record *record)
+{
+    const char *name = sysinfo_text(&analysis->workload.sysinfo, "workload_name");
+    const char *arch = sysinfo_text(&analysis->workload.sysinfo, "gpu_arch");
+    struct shown fingerprint = fingerprint_of(analysis);
+    struct values *row = &record->tables[TABLE_WORKLOADS];
+
+    add_entry(call,
+              (struct identity){*name ? name : NULL, fingerprint.text, "workload", analysis->path,
+                                fingerprint.text},
+              &analysis->warnings, record);
+    values_add(row, *arch ? arch : NULL);
+    ADD_NUMBERS(row, (double)analysis->dispatch_count,
+                analysis->total_ns > 0 ? analysis->total_ns : NAN);
+    values_add(row, analysis->request->normalisation);
+    add_metrics(analysis, NULL, &record->tables[TABLE_METRICS]);
+    for (size_t rank = 0; rank < analysis->kernel_count; rank++) {
+        add_kernel(analysis, rank, &record->tables[TABLE_KERNELS]);
+        if (rank < MOST_DETAILED_KERNELS)
+            add_metrics(analysis, &analysis->kernels[rank], &record->tables[TABLE_METRICS]);
+    }
+}
+
+int record_workload(const struct call *call, const char *path, struct record *record)
+{
+    struct request request = {"", call_normalisation(call), "",
+                              .catalogs = call_list(call, OPTION_CATALOG),
+                              .corrections = call_list(call, OPTION_SET)};
+    struct analysis analysis = {0};
+    int result = analysis_open(&analysis, path, &request);
+
+    if (result == 0)
+        result = analysis_plan(&analysis);
+    if (result == 0)
+        result = analysis_run(&analysis);
+    if (result == 0)
+        add_workload(call, &analysis, record);
+    analysis_free(&analysis);
+    strings_free(&request.catalogs);
+    strings_free(&request.corrections);
+    return result;
+}
+
+void record_free(struct record *record)
+{
+    for (size_t i = 0; i < TABLE_COUNT; i++)
+        values_free(&record->tables[i]);
+}

@@ -1,0 +1,79 @@
+/* Reading a history. */
+#include <math.h>
+
+#include "base/must.h"
+#include "jobs/history/history.h"
+
+/* A total is given only where this share of its devices' time was measured. */
+#define LEAST_COVERAGE 0.995
+
+const struct quantity_names quantities[QUANTITY_COUNT] = {
+    [QUANTITY_TOTAL] = {"total", "Power in all", "W"},
+    [QUANTITY_POWER] = {"power", "Power", "W"},
+    [QUANTITY_LOAD] = {"load", "Load", "%"},
+    [QUANTITY_MEMORY] = {"memory", "Memory", "GiB"},
+    [QUANTITY_REGION] = {"region", "Regions", ""},
+};
+
+struct point curve_point(const struct curve *curve, size_t index)
+{
+    const struct bucket *bucket = &curve->track.buckets[index];
+    double members = (double)curve->members;
+    double mean = bucket->integral / bucket->covered_ns;
+
+    if (bucket->covered_ns == 0)
+        return (struct point){NAN, NAN, NAN};
+    if (curve->quantity != QUANTITY_TOTAL)
+        return (struct point){bucket->has_hole && curve->members == 1 ? NAN : mean, bucket->lowest,
+                              bucket->highest};
+    if (bucket->covered_ns < LEAST_COVERAGE * members * (double)curve->track.step_ns)
+        return (struct point){NAN, NAN, NAN};
+    return (struct point){mean * members, mean * members, mean * members};
+}
+
+double curve_peak(const struct curve *curve)
+{
+    double peak = 0;
+
+    for (size_t i = 0; i < curve->track.count; i++)
+        keep_highest(&peak, curve_point(curve, i).highest);
+    return peak;
+}
+
+void put_curve_label(const struct curve *curve, struct buffer *out)
+{
+    buffer_put(out, curve->name);
+    if (curve->members > 1 && curve->quantity != QUANTITY_REGION)
+        buffer_printf(out, ", %s of %zu", curve->quantity == QUANTITY_TOTAL ? "sum" : "mean",
+                      curve->members);
+}
+
+bool is_worth_drawing(const struct curve *curve)
+{
+    return curve->quantity != QUANTITY_TOTAL || curve->members > 1;
+}
+
+int64_t history_duration_ns(const struct history *history)
+{
+    return history->stage_count > 0 ? history->stage_ends_ns[history->stage_count - 1] : 0;
+}
+
+static void curves_free(struct curves *curves)
+{
+    for (size_t i = 0; i < curves->count; i++) {
+        free(curves->items[i].name);
+        track_free(&curves->items[i].track);
+    }
+    free(curves->items);
+}
+
+void history_free(struct history *history)
+{
+    curves_free(&history->job);
+    for (size_t i = 0; i < history->host_count; i++)
+        curves_free(&history->hosts[i]);
+    free(history->hosts);
+    free(history->stage_ends_ns);
+    interner_free(&history->host_keys);
+    *history = (struct history){0};
+}

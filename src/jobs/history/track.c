@@ -1,0 +1,102 @@
+#include "jobs/history/track.h"
+
+#include "base/clock.h"
+#include "base/must.h"
+
+/* A damaged recording may claim any time. */
+#define LATEST_NS (INT64_C(1) << 56)
+
+struct track track_new(int64_t step_ns, size_t limit)
+{
+    struct track track = {MILLISECOND, limit};
+
+    while (2 * track.step_ns <= MIN(step_ns, LATEST_NS))
+        track.step_ns *= 2;
+    return track;
+}
+
+static void join(struct bucket *bucket, struct bucket other)
+{
+    if (other.covered_ns > 0) {
+        bool is_first = bucket->covered_ns == 0;
+
+        bucket->lowest = is_first ? other.lowest : MIN(bucket->lowest, other.lowest);
+        bucket->highest = is_first ? other.highest : MAX(bucket->highest, other.highest);
+    }
+    bucket->integral += other.integral;
+    bucket->covered_ns += other.covered_ns;
+    bucket->has_hole |= other.has_hole;
+}
+
+static void double_step(struct track *track)
+{
+    for (size_t i = 1; i < track->count; i++) {
+        join(&track->buckets[i / 2], track->buckets[i]);
+        track->buckets[i] = (struct bucket){0};
+    }
+    track->count = (track->count + 1) / 2;
+    track->step_ns *= 2;
+}
+
+/* Makes room for a time, and returns it within bounds. */
+static int64_t reach(struct track *track, int64_t time_ns)
+{
+    time_ns = MIN(MAX(time_ns, 0), LATEST_NS);
+    if (!track->buckets)
+        track->buckets = NEW_ARRAY(struct bucket, track->limit);
+    while ((size_t)(time_ns / track->step_ns) >= track->limit)
+        double_step(track);
+    track->count = MAX(track->count, (size_t)(time_ns / track->step_ns) + 1);
+    return time_ns;
+}
+
+void track_add(struct track *track, int64_t from_ns, int64_t to_ns, double value)
+{
+    to_ns = reach(track, to_ns - (to_ns > from_ns)) + 1;
+    from_ns = MIN(MAX(from_ns, 0), to_ns - 1);
+    while (from_ns < to_ns) {
+        int64_t index = from_ns / track->step_ns;
+        int64_t span_ns = MIN((index + 1) * track->step_ns, to_ns) - from_ns;
+
+        join(&track->buckets[index],
+             (struct bucket){value * (double)span_ns, (double)span_ns, (float)value, (float)value});
+        from_ns += span_ns;
+    }
+}
+
+void track_add_hole(struct track *track, int64_t from_ns, int64_t to_ns)
+{
+    int64_t middle_ns = reach(track, from_ns / 2 + to_ns / 2);
+
+    track->buckets[middle_ns / track->step_ns].has_hole = true;
+}
+
+void track_merge(struct track *track, const struct track *other)
+{
+    if (other->count == 0)
+        return;
+    while (track->step_ns < other->step_ns)
+        double_step(track);
+    reach(track, (int64_t)(other->count - 1) * other->step_ns);
+
+    size_t ratio = (size_t)(track->step_ns / other->step_ns);
+
+    for (size_t i = 0; i < other->count; i++)
+        join(&track->buckets[i / ratio], other->buckets[i]);
+}
+
+void track_thin(struct track *track, size_t limit)
+{
+    while (track->count > limit)
+        double_step(track);
+    if (track->buckets && limit < track->limit)
+        track->buckets = must(reallocarray(track->buckets, limit, sizeof(*track->buckets)));
+    track->limit = MIN(track->limit, limit);
+}
+
+void track_free(struct track *track)
+{
+    free(track->buckets);
+    track->buckets = NULL;
+    track->count = 0;
+}

@@ -1,0 +1,224 @@
+#include "serve/browse.h"
+
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "base/text.h"
+#include "cli/output.h"
+#include "render/html.h"
+#include "serve/shelf.h"
+#include "serve/workers.h"
+
+#define URL_SAFE "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._/"
+
+static const struct filter {
+    enum query_key key;
+    enum option_id option;
+    const char *title;
+    const char *example;
+} filters[] = {
+    {QUERY_KERNEL, OPTION_KERNEL, "Kernels", "text or regex"},
+    {QUERY_DISPATCH, OPTION_DISPATCH, "Dispatches", "2,7,10-20"},
+    {QUERY_GPU, OPTION_GPU_ID, "GPUs", "ids"},
+    {QUERY_NORM, OPTION_NORM, "Counts"},
+};
+
+struct visitor {
+    struct call call; /* the server's own, as the request changes it */
+    struct shelf shelf;
+    const struct shelved *shown; /* NULL for the list */
+    const char *baseline;
+    bool has_live_page;
+};
+
+void put_live_page(const struct call *call, const char *hostname, struct buffer *out)
+{
+    page_begin(out, hostname);
+    buffer_printf(out,
+                  "<nav class=tools>%s<a href=metrics>Metrics</a><a href=api/status>JSON</a></nav>",
+                  call->operand_count > 0 ? "<a href=browse>Runs and workloads</a>" : "");
+    put_element(out, "h1", "%s%s", hostname,
+                call_number(call, OPTION_SIMULATE) ? " (simulated)" : "");
+    buffer_put(out, "<div id=live></div>");
+
+    struct json json = page_begin_data(out);
+
+    json_number(&json, "interval", MAX(to_seconds(call_number(call, OPTION_REFRESH)), 0.1));
+    page_end_data(&json, "common,timeline,live");
+}
+
+static void put_parameter(struct buffer *out, char lead, enum query_key key, const char *value)
+{
+    buffer_printf(out, "%c%s=", lead, query_keys[key]);
+    for (; *value; value++)
+        buffer_printf(out, strchr(URL_SAFE, *value) ? "%c" : "%%%02X", (unsigned char)*value);
+}
+
+void put_page_address(struct buffer *out, const char *path, const char *baseline)
+{
+    buffer_put(out, "browse");
+    put_parameter(out, '?', QUERY_PATH, path);
+    if (baseline)
+        put_parameter(out, '&', QUERY_BASELINE, baseline);
+}
+
+static void put_link(struct buffer *out, const char *path)
+{
+    buffer_put(out, "<a href=\"");
+    put_page_address(out, path, NULL);
+    buffer_put(out, "\">");
+    put_markup_text(out, path);
+    buffer_put(out, "</a>");
+}
+
+static void put_list(const struct shelf *shelf, struct buffer *out)
+{
+    buffer_put(out, "<h1>Runs and workloads</h1><div "
+                    "class=scrolls><table><tr><th>path<th>kind<th>started (UTC)");
+    for (const struct shelved *item = shelf->items; item < ARRAY_END(shelf->items, shelf->count);
+         item++) {
+        buffer_put(out, "\n<tr><td>");
+        put_link(out, item->path);
+        put_element(out, "td", "%s", item->is_run ? "run" : "workload");
+        put_element(out, "td", "%.19s",
+                    item->started_ns ? iso_timestamp(item->started_ns).text : "");
+    }
+    buffer_put(out, "</table></div>\n");
+}
+
+static void put_attribute(struct buffer *out, const char *name, const char *value)
+{
+    buffer_printf(out, " %s=\"", name);
+    put_markup_text(out, value);
+    buffer_put_char(out, '"');
+}
+
+static void put_choice(struct buffer *out, const char *value, const char *chosen)
+{
+    buffer_put(out, strcmp(value, chosen) == 0 ? "<option selected" : "<option");
+    put_attribute(out, "value", value);
+    buffer_put_char(out, '>');
+    put_markup_text(out, *value ? value : "none");
+}
+
+static void put_filter(const struct filter *filter, const struct call *call, struct buffer *out)
+{
+    const char *choices = options[filter->option].placeholder;
+    struct strings values = call_list(call, filter->option);
+    struct buffer value = {0};
+    char choice[32];
+
+    for (size_t i = 0; i < values.count; i++)
+        buffer_join(&value, "|", values.items[i]);
+    buffer_printf(out, "<label>%s <%s name=%s", filter->title,
+                  filter->example ? "input size=10" : "select", query_keys[filter->key]);
+    if (filter->example) {
+        put_attribute(out, "placeholder", filter->example);
+        put_attribute(out, "value",
+                      query_value(filter->key) ? query_value(filter->key) : buffer_text(&value));
+    }
+    buffer_put_char(out, '>');
+    while (!filter->example && next_item(&choices, choice, sizeof(choice)))
+        put_choice(out, choice, buffer_text(&value));
+    buffer_put(out, filter->example ? "</label>" : "</select></label>");
+    buffer_free(&value);
+    strings_free(&values);
+}
+
+static void put_form(const struct visitor *visitor, struct buffer *out)
+{
+    const struct shelf *shelf = &visitor->shelf;
+
+    buffer_put(out, "<form class=tools action=browse><input type=hidden name=path");
+    put_attribute(out, "value", visitor->shown->path);
+    buffer_put_char(out, '>');
+    for (size_t i = 0; !visitor->shown->is_run && i < ARRAY_LENGTH(filters); i++)
+        put_filter(&filters[i], &visitor->call, out);
+    buffer_put(out, "<label>Baseline <select name=baseline>");
+    put_choice(out, "", visitor->baseline);
+    for (const struct shelved *item = shelf->items; item < shelf->items + shelf->count; item++) {
+        if (item->is_run == visitor->shown->is_run && item != visitor->shown)
+            put_choice(out, item->path, visitor->baseline);
+    }
+    buffer_put(out, "</select></label><button>Apply</button></form>");
+}
+
+/* A report's script moves this to the top. */
+static void put_navigation(const struct visitor *visitor, struct buffer *out)
+{
+    buffer_printf(out, "<nav><p class=tools>%s<a href=browse>Runs and workloads</a></p>",
+                  visitor->has_live_page ? "<a href=.>Live</a>" : "");
+    if (visitor->shown)
+        put_form(visitor, out);
+    buffer_put(out, "</nav>\n");
+}
+
+static int apply_filters(struct call *call)
+{
+    for (const struct filter *filter = filters; filter < filters + ARRAY_LENGTH(filters);
+         filter++) {
+        const char *value = query_value(filter->key);
+
+        if (value)
+            call_unset(call, filter->option);
+        if (value && *value && call_set(call, filter->option, value, filter->title) < 0)
+            return EXIT_USAGE;
+    }
+    return EXIT_SUCCESS;
+}
+
+/* The commands print the page themselves, and leave the message of a failure. */
+static int print_report(struct visitor *visitor, const char *path)
+{
+    struct call *call = &visitor->call;
+    const struct shelved *baseline = NULL;
+
+    visitor->shown = shelf_find(&visitor->shelf, path);
+    if (!visitor->shown ||
+        (*visitor->baseline && !(baseline = shelf_find(&visitor->shelf, visitor->baseline))))
+        return EXIT_NOT_FOUND;
+
+    char *operands[] = {baseline ? baseline->path : NULL, visitor->shown->path, NULL};
+    int status = apply_filters(call);
+
+    call->format = FORMAT_HTML;
+    call->operands = operands + !baseline;
+    call->operand_count = baseline ? 2 : 1;
+    call_unset(call, OPTION_OUTPUT);
+    if (status == EXIT_SUCCESS)
+        status = (!visitor->shown->is_run ? command_analyze
+                  : baseline              ? command_compare
+                                          : command_report)(call);
+    call->operands = NULL;
+    return status;
+}
+
+int print_requested_page(const struct call *call)
+{
+    struct visitor visitor = {.baseline = or_empty(query_value(QUERY_BASELINE)),
+                              .has_live_page = call->command == COMMAND_SERVE};
+    struct output output = standard_output();
+    const char *path = query_value(QUERY_PATH);
+    int status = EXIT_SUCCESS;
+
+    for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
+        if (call_has(call, id))
+            call_set(&visitor.call, id, call_text(call, id), call->values[id].origin);
+    }
+    shelf_open(&visitor.shelf, call->operands);
+    if (path)
+        status = print_report(&visitor, path);
+    if (!path || status != EXIT_SUCCESS)
+        page_begin(&output.pending, "gpuwatt");
+    put_navigation(&visitor, &output.pending);
+    if (!path)
+        put_list(&visitor.shelf, &output.pending);
+    else if (status != EXIT_SUCCESS)
+        put_element(&output.pending, "p class=warning", "%s", last_error());
+    shelf_close(&visitor.shelf);
+    call_free(&visitor.call);
+    return output_close(&output) == EXIT_SUCCESS ? status : EXIT_FAILURE;
+}

@@ -1,0 +1,170 @@
+#include "serve/publisher.h"
+
+#include <math.h>
+
+#include "base/must.h"
+#include "render/units.h"
+#include "serve/exposition.h"
+
+#define METRICS_TYPE "text/plain; version=0.0.4; charset=utf-8"
+/* The bits of --names. */
+#define OWN_NAMES 1
+#define DCGM_NAMES 2
+
+static double turn(struct ratchet *ratchet, const struct energy_figure *energy)
+{
+    if (energy->is_from_counter != ratchet->is_from_counter && ratchet->joules > 0)
+        ratchet->offset = ratchet->joules - energy->joules;
+    ratchet->is_from_counter = energy->is_from_counter;
+    ratchet->joules = MAX(ratchet->joules, energy->joules + ratchet->offset);
+    return ratchet->joules;
+}
+
+/* Energy counts from the server's start, also where it is integrated from power. */
+static void take_values(struct publisher *publisher, const struct device_account *account)
+{
+    const struct gpuwatt_device *device = account->device;
+    double *values = publisher->values[device->index];
+
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        sample_get(publisher->probe->sample, device, metric, &values[metric]);
+        if (metrics[metric].type == COUNTER && device->sensors[metric].wrap &&
+            !isnan(values[metric]))
+            values[metric] =
+                isnan(device_growth(account, metric)) ? 0 : device_growth(account, metric);
+    }
+    if (has_energy(account) && energy_track_of(account)->state == GPUWATT_OK)
+        values[METRIC_ENERGY] = turn(&publisher->ratchets[device->index], &account->energy);
+    else
+        values[METRIC_ENERGY] = NAN;
+}
+
+static struct MHD_Response *make_metrics(const struct publisher *publisher,
+                                         const struct snapshot *snapshot)
+{
+    int64_t names = call_number(publisher->call, OPTION_NAMES);
+    struct buffer text = {0};
+    struct exposition exposition = {snapshot->sample, publisher->values, &text};
+
+    expose_health(&exposition, snapshot->wall_ns);
+    if (names & OWN_NAMES)
+        expose_devices(&exposition);
+    if (names & DCGM_NAMES)
+        expose_as_dcgm(&exposition);
+    return response_of_text(&text, METRICS_TYPE);
+}
+
+static struct MHD_Response *make_status(const struct publisher *publisher,
+                                        const struct snapshot *snapshot)
+{
+    struct process_list *processes = &publisher->probe->sample->processes;
+    struct buffer text = {0};
+
+    for (size_t i = 0; !call_number(publisher->call, OPTION_SHOW_COMMANDS) && i < processes->count;
+         i++)
+        process_hide_arguments(&processes->items[i]);
+    status_json(snapshot, &(struct json){&text});
+    return response_of_text(&text, "application/json");
+}
+
+static const char *find_stalled_source(const struct gpuwatt_machine *machine)
+{
+    for (size_t i = 0; i < machine->source_count; i++) {
+        if (machine->sources[i].reader && reader_has_stalled(machine->sources[i].reader))
+            return machine->sources[i].outcome.name;
+    }
+    return NULL;
+}
+
+static void publish(struct publisher *publisher)
+{
+    struct snapshot snapshot = probe_look(publisher->probe);
+
+    ledger_add_sample(&publisher->ledger, snapshot.sample, publisher->cadence.origin_ns);
+    FOR_EACH_ACCOUNT (account, &publisher->ledger)
+        take_values(publisher, account);
+
+    struct MHD_Response *responses[] = {make_metrics(publisher, &snapshot),
+                                        make_status(publisher, &snapshot)};
+    const char *stalled_source = find_stalled_source(publisher->probe->machine);
+
+    pthread_mutex_lock(&publisher->lock);
+    for (size_t i = 0; i < PUBLISHED_COUNT; i++) {
+        if (publisher->responses[i])
+            MHD_destroy_response(publisher->responses[i]);
+        publisher->responses[i] = responses[i];
+    }
+    publisher->sampled_ns = monotonic_ns();
+    publisher->stalled_source = stalled_source;
+    pthread_mutex_unlock(&publisher->lock);
+}
+
+static int64_t step(void *context)
+{
+    struct publisher *publisher = context;
+
+    if (cadence_advance(&publisher->cadence, monotonic_ns()))
+        publish(publisher);
+    return cadence_next_ns(&publisher->cadence);
+}
+
+int publisher_start(struct publisher *publisher, struct probe *probe, const struct call *call)
+{
+    const struct inventory *inventory = &probe->machine->inventory;
+
+    *publisher = (struct publisher){
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .call = call,
+        .probe = probe,
+        .ratchets = NEW_ARRAY(struct ratchet, inventory->count),
+        .values = must(calloc(inventory->count + 1, sizeof(*publisher->values))),
+        .cadence = {monotonic_ns(), call_number(call, OPTION_REFRESH)},
+    };
+
+    int result = ledger_open(&publisher->ledger, inventory);
+
+    if (result < 0)
+        return result;
+    gpuwatt_sample_list_processes(probe->sample, !call_number(call, OPTION_NO_PROCESSES));
+    publish(publisher);
+    return ticker_start(&publisher->ticker, step, publisher);
+}
+
+void publisher_stop(struct publisher *publisher)
+{
+    ticker_stop(&publisher->ticker);
+    for (size_t i = 0; i < PUBLISHED_COUNT; i++) {
+        if (publisher->responses[i])
+            MHD_destroy_response(publisher->responses[i]);
+    }
+    ledger_free(&publisher->ledger);
+    free(publisher->ratchets);
+    free(publisher->values);
+}
+
+mhd_result publisher_send(struct publisher *publisher, enum publication which,
+                          struct MHD_Connection *connection)
+{
+    pthread_mutex_lock(&publisher->lock);
+
+    mhd_result result = MHD_queue_response(connection, MHD_HTTP_OK, publisher->responses[which]);
+
+    pthread_mutex_unlock(&publisher->lock);
+    return result;
+}
+
+mhd_result publisher_send_health(struct publisher *publisher, struct MHD_Connection *connection)
+{
+    pthread_mutex_lock(&publisher->lock);
+
+    bool is_old =
+        monotonic_ns() - publisher->sampled_ns > 2 * publisher->cadence.period_ns + 10 * SECOND;
+    const char *stalled_source = publisher->stalled_source;
+
+    pthread_mutex_unlock(&publisher->lock);
+    if (stalled_source)
+        return send_sentence(connection, MHD_HTTP_SERVICE_UNAVAILABLE,
+                             show("%s: a driver call hangs", stalled_source).text);
+    return send_sentence(connection, is_old ? MHD_HTTP_SERVICE_UNAVAILABLE : MHD_HTTP_OK,
+                         is_old ? "the readings are old" : "ok");
+}

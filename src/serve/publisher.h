@@ -1,0 +1,49 @@
+/*
+ * Reads the machine on a thread of its own, and keeps the answers ready. So a request never waits
+ * for a driver, and however many come, the sensors are read no more often.
+ */
+#ifndef GPUWATT_SERVE_PUBLISHER_H
+#define GPUWATT_SERVE_PUBLISHER_H
+
+#include "cli/probe.h"
+#include "sampling/ledger.h"
+#include "sampling/ticker.h"
+#include "serve/responses.h"
+
+enum publication {
+    PUBLISHED_METRICS,
+    PUBLISHED_STATUS,
+    PUBLISHED_COUNT,
+};
+
+/* Keeps a device's energy from falling when a reading is taken back, or its method changes. */
+struct ratchet {
+    double joules;
+    double offset;
+    bool is_from_counter;
+};
+
+struct publisher {
+    pthread_mutex_t lock; /* guards these three; it is never held during a driver's call */
+    struct MHD_Response *responses[PUBLISHED_COUNT];
+    int64_t sampled_ns;
+    const char *stalled_source; /* or NULL */
+
+    const struct call *call;
+    struct probe *probe;
+    struct ledger ledger;
+    struct ratchet *ratchets;
+    double (*values)[METRIC_COUNT];
+    struct cadence cadence;
+    struct ticker ticker;
+};
+
+/* It has published once by the time that it returns. Stop it in any case. */
+int publisher_start(struct publisher *publisher, struct probe *probe, const struct call *call);
+void publisher_stop(struct publisher *publisher);
+
+mhd_result publisher_send(struct publisher *publisher, enum publication which,
+                          struct MHD_Connection *connection);
+mhd_result publisher_send_health(struct publisher *publisher, struct MHD_Connection *connection);
+
+#endif

@@ -1,0 +1,27 @@
+/* libmicrohttpd's responses, with the headers that all of ours have. */
+#ifndef GPUWATT_SERVE_RESPONSES_H
+#define GPUWATT_SERVE_RESPONSES_H
+
+#include <microhttpd.h>
+
+#include "base/buffer.h"
+
+#if MHD_VERSION < 0x00097002
+typedef int mhd_result;
+#else
+typedef enum MHD_Result mhd_result;
+#endif
+
+#define TEXT_TYPE "text/plain; charset=utf-8"
+#define HTML_TYPE "text/html; charset=utf-8"
+
+/* These take over the text, or the file. */
+struct MHD_Response *response_of_text(struct buffer *text, const char *type);
+struct MHD_Response *response_of_file(int fd, const char *type);
+
+/* Queues the response, and gives it up. */
+mhd_result send_once(struct MHD_Connection *connection, unsigned status,
+                     struct MHD_Response *response);
+mhd_result send_sentence(struct MHD_Connection *connection, unsigned status, const char *sentence);
+
+#endif

@@ -1,0 +1,172 @@
+#include "serve/server.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+#define LARGEST_HEAD (16 << 10)
+/* To send a whole request, however it trickles; and to get a whole answer. */
+#define REQUEST_NS (10 * SECOND)
+#define ANSWER_NS ((WORKER_SECONDS + 30) * SECOND)
+#define SWEEP_MS 500
+
+static sigset_t server_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGCHLD};
+    struct sigaction given;
+    sigset_t set;
+
+    sigemptyset(&set);
+    /* One that is ignored, as under nohup, stays so. */
+    for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++) {
+        if (sigaction(numbers[i], NULL, &given) == 0 && given.sa_handler != SIG_IGN)
+            sigaddset(&set, numbers[i]);
+    }
+    return set;
+}
+
+void hold_server_signals(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+
+    sigset_t set = server_signals();
+
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static void allow(struct MHD_Connection *connection, int64_t time_ns)
+{
+    struct client *client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+
+    if (client)
+        client->deadline_ns = monotonic_ns() + time_ns;
+}
+
+static void note_connection(void *context, struct MHD_Connection *connection, void **own,
+                            enum MHD_ConnectionNotificationCode code)
+{
+    struct server *server = context;
+    struct client *client = server->clients;
+
+    if (code == MHD_CONNECTION_NOTIFY_CLOSED) {
+        if (*own)
+            *(struct client *)*own = (struct client){0};
+        return;
+    }
+    while (client < server->clients + MOST_CONNECTIONS && client->deadline_ns)
+        client++;
+    if (client == server->clients + MOST_CONNECTIONS)
+        return;
+    *client = (struct client){
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        monotonic_ns() + REQUEST_NS};
+    *own = client;
+}
+
+static void note_completion(void *context, struct MHD_Connection *connection, void **own,
+                            enum MHD_RequestTerminationCode code)
+{
+    struct server *server = context;
+
+    (void)own, (void)code;
+    allow(connection, REQUEST_NS);
+    for (size_t i = 0; i < MOST_WORKERS; i++) {
+        if (server->workers[i].connection == connection)
+            worker_discard(&server->workers[i]);
+    }
+}
+
+/* The first call brings the head. An answer given then ends the connection, as a refusal should. */
+static mhd_result answer(void *context, struct MHD_Connection *connection, const char *url,
+                         const char *method, const char *version, const char *body,
+                         size_t *body_size, void **own)
+{
+    const char *sentence;
+
+    (void)version, (void)body;
+    *body_size = 0;
+    if (*own)
+        return route(context, connection, url);
+    *own = context;
+    allow(connection, ANSWER_NS);
+
+    unsigned refusal = screen(context, connection, method, url, &sentence);
+
+    return refusal ? send_sentence(connection, refusal, sentence) : MHD_YES;
+}
+
+static void drop_late_clients(const struct server *server, int64_t now_ns)
+{
+    for (size_t i = 0; i < MOST_CONNECTIONS; i++) {
+        if (server->clients[i].deadline_ns && server->clients[i].deadline_ns < now_ns)
+            shutdown(server->clients[i].fd, SHUT_RDWR);
+    }
+}
+
+/* False once it is told to stop. */
+static bool take_signals(struct server *server, int fd)
+{
+    struct signalfd_siginfo signal;
+
+    while (read(fd, &signal, sizeof(signal)) == sizeof(signal)) {
+        if (signal.ssi_signo != SIGCHLD)
+            return false;
+    }
+    workers_reap(server->workers);
+    return true;
+}
+
+static void serve(struct server *server, struct MHD_Daemon *daemon, int signals)
+{
+    struct pollfd sources[] = {
+        {signals, POLLIN},
+        {MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN}};
+    int64_t swept_ns = 0;
+
+    while (!sources[0].revents || take_signals(server, signals)) {
+        MHD_UNSIGNED_LONG_LONG wait_ms = SWEEP_MS;
+
+        MHD_run(daemon);
+        if (monotonic_ns() - swept_ns >= SWEEP_MS * MILLISECOND) {
+            swept_ns = monotonic_ns();
+            drop_late_clients(server, swept_ns);
+        }
+        MHD_get_timeout(daemon, &wait_ms);
+        poll(sources, ARRAY_LENGTH(sources), (int)MIN(wait_ms, SWEEP_MS));
+    }
+}
+
+int server_run(struct server *server)
+{
+    sigset_t set = server_signals();
+    int signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+
+    if (signals < 0)
+        return fail(errno, "cannot start the server: %s", errno_text(errno));
+
+    /* clang-format off */
+    struct MHD_Daemon *daemon = MHD_start_daemon(
+        MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME, 0, NULL, NULL, answer, server,
+        MHD_OPTION_LISTEN_SOCKET, server->listener.fd,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
+        MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)LARGEST_HEAD,
+        MHD_OPTION_NOTIFY_CONNECTION, note_connection, server,
+        MHD_OPTION_NOTIFY_COMPLETED, note_completion, server,
+        MHD_OPTION_END);
+    /* clang-format on */
+
+    if (daemon) {
+        serve(server, daemon, signals);
+        workers_kill(server->workers);
+        MHD_run(daemon);
+        MHD_stop_daemon(daemon);
+    }
+    close(signals);
+    return daemon ? 0 : fail(EIO, "libmicrohttpd could not start the server");
+}

@@ -1,0 +1,28 @@
+/* Runs and workloads as pages and pictures. */
+#ifndef GPUWATT_VIEWS_PAGES_PAGES_H
+#define GPUWATT_VIEWS_PAGES_PAGES_H
+
+#include "jobs/comparison.h"
+#include "jobs/history/history.h"
+#include "views/analysis/views.h"
+
+struct charted_run {
+    const struct summary *summary;
+    struct history *history;
+};
+
+void put_run_page(struct charted_run run, bool shows_command, struct buffer *out);
+/* The histories are those of A and B. */
+void put_comparison_page(const struct comparison *comparison, const struct history *histories,
+                         struct buffer *out);
+/* Fails if there is nothing to draw. */
+int put_timeline_picture(struct charted_run run, struct buffer *out);
+
+/* The first of several is the baseline. */
+void put_workload_page(struct analysis *analyses, size_t count, const struct look *look,
+                       bool shows_command, struct buffer *out);
+/* `baseline` may be NULL. Fails, and writes nothing, if there is nothing to draw. */
+int put_roofline_picture(struct analysis *analysis, struct analysis *baseline,
+                         const struct look *look, bool stands_alone, struct buffer *out);
+
+#endif

@@ -1,0 +1,387 @@
+/* The roofline: a ceiling for each memory level and precision, and each kernel's points. */
+#include <math.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/must.h"
+#include "base/text.h"
+#include "kernels/kernel_names.h"
+#include "render/html.h"
+#include "render/plot.h"
+#include "views/pages/pages.h"
+
+#define WIDTH 760
+#define HEIGHT 500
+#define LABEL_HEIGHT 14
+#define LONGEST_NAME 30
+#define MOST_LABELLED 8 /* a page shows the other kernels only when they are chosen */
+
+static const struct level {
+    const char *title;
+    const char *ceiling;
+    const char *intensity;
+    const char *shape; /* a path around its point */
+} levels[] = {
+    {"Memory", "ceiling.hbm", "roofline.hbm_intensity", "m-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0"},
+    {"L2", "ceiling.l2", "roofline.l2_intensity", "m-4.5-4.5h9v9h-9z"},
+    {"L1", "ceiling.l1", "roofline.l1_intensity", "m0-6 5.5 10h-11z"},
+    {"LDS", "ceiling.lds", "roofline.lds_intensity", "m0-6 6 6-6 6-6-6z"},
+};
+
+static const char *const roofs[][2] = {
+    {"F32", "ceiling.f32"},
+    {"F64", "ceiling.f64"},
+    {"matrix F16", "ceiling.mfma_f16"},
+    {"matrix BF16", "ceiling.mfma_bf16"},
+    {"matrix F32", "ceiling.mfma_f32"},
+    {"matrix F64", "ceiling.mfma_f64"},
+};
+
+#define LEVEL_COUNT ARRAY_LENGTH(levels)
+
+/* NaN stands for whatever a logarithmic axis has no place for. */
+struct kernel_points {
+    struct buffer name;
+    size_t rank;
+    bool is_baseline;
+    double rate;
+    double intensities[LEVEL_COUNT];
+};
+
+struct roofline {
+    struct plot plot;
+    double bandwidths[LEVEL_COUNT];
+    double rates[ARRAY_LENGTH(roofs)];
+    double top_rate;
+    bool is_theoretical;
+    struct kernel_points *kernels;
+    size_t count;
+    size_t idle_count; /* kernels without floating-point work */
+    double *label_heights;
+    size_t label_count;
+};
+
+static const struct result *result_named(const struct analysis *analysis, const char *name)
+{
+    for (size_t i = 0; i < analysis->result_count; i++) {
+        if (strcmp(analysis->results[i].term->name, name) == 0)
+            return &analysis->results[i];
+    }
+    return NULL;
+}
+
+static double drawable(double value)
+{
+    return value > 1e-20 && value < 1e20 ? value : NAN;
+}
+
+static double ceiling_of(struct roofline *roofline, const struct analysis *analysis,
+                         const char *name)
+{
+    const struct result *result = result_named(analysis, name);
+    double value = result ? drawable(result->statistics[STAT_OVERALL]) : NAN;
+
+    roofline->is_theoretical |=
+        result && !isnan(value) && (result->note || analysis_is_of_nvidia(analysis));
+    return value;
+}
+
+static double kernel_value(struct analysis *analysis, size_t rank, const char *name)
+{
+    const struct result *result = result_named(analysis, name);
+
+    return result ? drawable(analysis_value(analysis, &analysis->kernels[rank], result->value))
+                  : NAN;
+}
+
+static bool has_namesake(const struct roofline *roofline, const struct buffer *name)
+{
+    for (size_t i = 0; i < roofline->count; i++) {
+        if (!roofline->kernels[i].is_baseline &&
+            strcmp(buffer_text(&roofline->kernels[i].name), buffer_text(name)) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A baseline's come last, and only those that there is a kernel to compare with. */
+static void gather_kernels(struct roofline *roofline, struct analysis *analysis, size_t most,
+                           bool is_baseline)
+{
+    for (size_t rank = 0; rank < MIN(analysis->kernel_count, most); rank++) {
+        struct kernel_points points = {
+            {0}, rank, is_baseline, kernel_value(analysis, rank, "roofline.performance")};
+        bool has_point = false;
+
+        for (size_t i = 0; i < LEVEL_COUNT; i++) {
+            points.intensities[i] = kernel_value(analysis, rank, levels[i].intensity);
+            has_point |= !isnan(points.intensities[i] * points.rate);
+        }
+        roofline->idle_count += !has_point && !is_baseline;
+        if (!has_point)
+            continue;
+        put_short_name(&points.name, analysis->kernels[rank].name);
+        if (is_baseline && !has_namesake(roofline, &points.name))
+            buffer_free(&points.name);
+        else
+            *PUSH(roofline->kernels, roofline->count) = points;
+    }
+}
+
+static void include(struct axis *axis, double value)
+{
+    if (isnan(value))
+        return;
+    axis->low = MIN(axis->low, decade_below(value / 1.3));
+    axis->high = MAX(axis->high, 10 * decade_below(value * 1.3));
+}
+
+/* False if there is nothing to put on them. */
+static bool choose_axes(struct roofline *roofline)
+{
+    struct axis *x = &roofline->plot.x;
+    struct axis *y = &roofline->plot.y;
+
+    *x = (struct axis){0.1, 100, true, "Arithmetic intensity (FLOP/byte)"};
+    *y = (struct axis){INFINITY, 0, true, "Performance (GFLOP/s)"};
+    for (size_t i = 0; i < ARRAY_LENGTH(roofs); i++)
+        include(y, roofline->rates[i]);
+    for (size_t i = 0; i < roofline->count; i++) {
+        include(y, roofline->kernels[i].rate);
+        for (size_t level = 0; level < LEVEL_COUNT; level++)
+            include(x, roofline->kernels[i].intensities[level]);
+    }
+    include(x, 3 * roofline->top_rate / roofline->bandwidths[0]);
+    if (y->high == 0)
+        return false;
+    include(y, roofline->bandwidths[0] * MAX(x->low, 0.1) * 1.3);
+    y->low = MIN(y->low, y->high / 100);
+    return true;
+}
+
+static void put_marker(struct buffer *out, double x, double y, size_t level, bool is_hollow)
+{
+    buffer_printf(out, "<path d=\"M%.1f %.1f%s\" stroke=\"%s\" stroke-width=\"1.5\" fill=\"%s\"", x,
+                  y, levels[level].shape, colour_of(level), is_hollow ? "none" : colour_of(level));
+}
+
+static void put_slopes(const struct roofline *roofline)
+{
+    const struct plot *plot = &roofline->plot;
+    double top = isnan(roofline->top_rate) ? plot->y.high : roofline->top_rate;
+    double legend_x = plot->left;
+
+    for (size_t i = 0; i < LEVEL_COUNT; i++) {
+        double bandwidth = roofline->bandwidths[i];
+        double from = MAX(plot->x.low, plot->y.low / bandwidth);
+        double to = MIN(plot->x.high, top / bandwidth);
+        struct shown label =
+            isnan(bandwidth) ? show("%s", levels[i].title)
+                             : show("%s %s GB/s", levels[i].title, show_rounded(bandwidth).text);
+        bool is_used = !isnan(bandwidth);
+
+        for (size_t k = 0; k < roofline->count; k++)
+            is_used |= !isnan(roofline->kernels[k].intensities[i]);
+        if (from < to)
+            put_line(plot->out, plot_x(plot, from), plot_y(plot, from * bandwidth),
+                     plot_x(plot, to), plot_y(plot, to * bandwidth),
+                     show("stroke=\"%s\" stroke-width=\"1.6\"", colour_of(i)).text);
+        if (!is_used)
+            continue;
+        put_marker(plot->out, legend_x + 6, plot->top - 14, i, false);
+        buffer_put(plot->out, "/>\n");
+        put_label(plot->out, legend_x + 17, plot->top - 10, "", label.text);
+        legend_x += 40 + PLOT_CHARACTER_WIDTH * (double)strlen(label.text);
+    }
+}
+
+static bool share_a_label(const struct plot *plot, double rate, double other)
+{
+    return !isnan(other) && fabs(plot_y(plot, rate) - plot_y(plot, other)) < LABEL_HEIGHT - 2;
+}
+
+/* Ceilings that lie too close together for a label each share one. */
+static void put_roof_label(const struct roofline *roofline, size_t roof, bool *is_labelled)
+{
+    const struct plot *plot = &roofline->plot;
+    double rate = roofline->rates[roof];
+    double last = rate;
+    struct buffer label = {0};
+
+    for (size_t i = roof; i < ARRAY_LENGTH(roofs); i++) {
+        double other = roofline->rates[i];
+
+        if (is_labelled[i] || !share_a_label(plot, rate, other))
+            continue;
+        if (other != last)
+            buffer_printf(&label, ": %s", show_rounded(last).text);
+        buffer_join(&label, other == last ? ", " : "; ", roofs[i][0]);
+        is_labelled[i] = true;
+        last = other;
+    }
+    buffer_printf(&label, ": %s", show_rounded(last).text);
+    put_label(plot->out, plot->left + 6, plot_y(plot, rate) - 3, "font-size=\"11\" opacity=\"0.8\"",
+              buffer_text(&label));
+    buffer_free(&label);
+}
+
+static void put_roofs(const struct roofline *roofline)
+{
+    const struct plot *plot = &roofline->plot;
+    bool is_labelled[ARRAY_LENGTH(roofs)] = {0};
+    double widest = NAN;
+
+    for (size_t i = 0; i < LEVEL_COUNT; i++)
+        keep_highest(&widest, roofline->bandwidths[i]);
+    for (size_t i = 0; i < ARRAY_LENGTH(roofs); i++) {
+        double rate = roofline->rates[i];
+
+        if (isnan(rate))
+            continue;
+
+        double ridge = plot_x(plot, MIN(MAX(rate / widest, plot->x.low), plot->x.high));
+        double y = plot_y(plot, rate);
+
+        put_line(plot->out, plot->left, y, ridge, y,
+                 "stroke=\"currentColor\" opacity=\"0.3\" stroke-dasharray=\"2 3\"");
+        put_line(plot->out, ridge, y, plot->left + plot->width, y,
+                 "stroke=\"currentColor\" opacity=\"0.7\" stroke-width=\"1.4\"");
+        if (!is_labelled[i])
+            put_roof_label(roofline, i, is_labelled);
+    }
+}
+
+/* The first height from `wanted` on that no other label has. */
+static double free_height(struct roofline *roofline, double wanted)
+{
+    double step = wanted > roofline->plot.top + roofline->plot.height * 0.8 ? -2 : 2;
+
+    for (size_t i = 0; i < roofline->label_count;) {
+        bool collides = fabs(roofline->label_heights[i] - wanted) < LABEL_HEIGHT - 1;
+
+        wanted += collides ? step : 0;
+        i = collides ? 0 : i + 1;
+    }
+    return *PUSH(roofline->label_heights, roofline->label_count) = wanted;
+}
+
+static void put_kernel_label(struct roofline *roofline, const struct kernel_points *kernel,
+                             double right)
+{
+    const struct plot *plot = &roofline->plot;
+    double y = plot_y(plot, kernel->rate);
+    double height = kernel->rank < MOST_LABELLED ? free_height(roofline, y + LABEL_HEIGHT + 4)
+                                                 : y + LABEL_HEIGHT + 4;
+    struct buffer label = {0};
+
+    buffer_printf(&label, "%zu ", kernel->rank);
+    text_put_safe(&label, buffer_text(&kernel->name));
+    buffer_truncate(&label, text_fit(buffer_text(&label), LONGEST_NAME));
+
+    bool fits_right = right + 10 + PLOT_CHARACTER_WIDTH * (double)label.length < WIDTH;
+    double x = right + (fits_right ? 10 : -2);
+
+    put_line(plot->out, right, y, x, height - 4, "stroke=\"currentColor\" opacity=\"0.4\"");
+    put_label(plot->out, x, height,
+              fits_right ? "font-weight=\"bold\"" : "font-weight=\"bold\" text-anchor=\"end\"",
+              buffer_text(&label));
+    buffer_free(&label);
+}
+
+static void put_kernel(struct roofline *roofline, const struct kernel_points *kernel)
+{
+    const struct plot *plot = &roofline->plot;
+    double y = plot_y(plot, kernel->rate);
+    double left = WIDTH;
+    double right = 0;
+
+    if (kernel->is_baseline)
+        buffer_put(plot->out, "<g class=\"baseline\">\n");
+    else
+        buffer_printf(plot->out, "<g class=\"kernel%s\" data-rank=\"%zu\">\n",
+                      kernel->rank < MOST_LABELLED ? "" : " minor", kernel->rank);
+    for (size_t i = LEVEL_COUNT; i-- > 0;) {
+        if (isnan(kernel->intensities[i]))
+            continue;
+
+        double x = plot_x(plot, kernel->intensities[i]);
+
+        put_marker(plot->out, x, y, i, kernel->is_baseline);
+        buffer_put(plot->out, ">");
+        put_element(plot->out, "title", "%s%s, %s: %s FLOP/byte, %s GFLOP/s",
+                    buffer_text(&kernel->name), kernel->is_baseline ? " in the baseline" : "",
+                    levels[i].title, show_rounded(kernel->intensities[i]).text,
+                    show_rounded(kernel->rate).text);
+        buffer_put(plot->out, "</path>\n");
+        left = MIN(left, x);
+        right = MAX(right, x);
+    }
+    put_line(plot->out, left, y, right, y, "stroke=\"currentColor\" opacity=\"0.4\"");
+    if (!kernel->is_baseline)
+        put_kernel_label(roofline, kernel, right);
+    buffer_put(plot->out, "</g>\n");
+}
+
+static void put_footnote(const struct roofline *roofline)
+{
+    struct buffer note = {0};
+
+    if (!isnan(roofline->top_rate) || !isnan(roofline->bandwidths[0]))
+        buffer_put(&note, roofline->is_theoretical ? "Ceilings are theoretical."
+                                                   : "Ceilings are measured.");
+    if (roofline->count > 0 && roofline->kernels[roofline->count - 1].is_baseline)
+        buffer_join(&note, " ", "Hollow points are the baseline's.");
+    if (roofline->idle_count > 0)
+        buffer_printf(&note, " Left out, with no FLOPs counted: %zu kernel%s.",
+                      roofline->idle_count, roofline->idle_count > 1 ? "s" : "");
+    put_label(roofline->plot.out, roofline->plot.left, HEIGHT - 8,
+              "font-size=\"11\" opacity=\"0.8\"", buffer_text(&note));
+    buffer_free(&note);
+}
+
+static void draw(struct roofline *roofline, const struct analysis *analysis, bool stands_alone)
+{
+    struct buffer title = {0};
+
+    buffer_printf(&title, "Roofline of %.60s on %s", analysis_name(analysis),
+                  analysis_chip(analysis));
+    picture_begin(roofline->plot.out, WIDTH, HEIGHT, buffer_text(&title), stands_alone);
+    put_axes(&roofline->plot);
+    put_slopes(roofline);
+    put_roofs(roofline);
+    for (size_t i = 0; i < roofline->count; i++)
+        put_kernel(roofline, &roofline->kernels[i]);
+    put_footnote(roofline);
+    picture_end(roofline->plot.out);
+    buffer_free(&title);
+}
+
+int put_roofline_picture(struct analysis *analysis, struct analysis *baseline,
+                         const struct look *look, bool stands_alone, struct buffer *out)
+{
+    int top = stands_alone ? 56 : 28;
+    struct roofline roofline = {{out, 72, top, WIDTH - 100, HEIGHT - top - 62}, .top_rate = NAN};
+
+    for (size_t i = 0; i < LEVEL_COUNT; i++)
+        roofline.bandwidths[i] = ceiling_of(&roofline, analysis, levels[i].ceiling);
+    for (size_t i = 0; i < ARRAY_LENGTH(roofs); i++) {
+        roofline.rates[i] = ceiling_of(&roofline, analysis, roofs[i][1]);
+        keep_highest(&roofline.top_rate, roofline.rates[i]);
+    }
+    gather_kernels(&roofline, analysis, look->top, false);
+    if (baseline)
+        gather_kernels(&roofline, baseline, MIN(look->top, MOST_LABELLED), true);
+
+    bool has_content = choose_axes(&roofline);
+
+    if (has_content)
+        draw(&roofline, analysis, stands_alone);
+    for (size_t i = 0; i < roofline.count; i++)
+        buffer_free(&roofline.kernels[i].name);
+    free(roofline.kernels);
+    free(roofline.label_heights);
+    return has_content
+               ? 0
+               : fail(ENODATA, "%s has no roofline: it has neither counts of FLOPs nor ceilings",
+                      analysis->path);
+}

@@ -1,0 +1,198 @@
+/* A run over time, as a picture of its own. */
+#include <math.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/must.h"
+#include "base/text.h"
+#include "render/plot.h"
+#include "views/pages/pages.h"
+
+#define WIDTH 860
+#define LEFT 70
+#define LEGEND_WIDTH 170
+#define TOP 36
+#define CHART_HEIGHT 130
+#define CHART_GAP 32
+#define LINE_HEIGHT 15
+#define LEGEND_CHARACTERS 22
+
+struct timeline_picture {
+    const struct curves *curves;
+    struct plot plot;
+    double seconds_a_unit;
+};
+
+static bool is_of(const struct curve *curve, enum quantity quantity)
+{
+    return curve->quantity == quantity && is_worth_drawing(curve);
+}
+
+/* 0 if it has no chart. The legend stands beside the chart, which so grows with it. */
+static int height_for(const struct curves *curves, enum quantity quantity)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < curves->count; i++)
+        count += is_of(&curves->items[i], quantity);
+    return count == 0 || quantity == QUANTITY_REGION ? count * LINE_HEIGHT
+                                                     : MAX(CHART_HEIGHT, count * LINE_HEIGHT);
+}
+
+static double x_of(const struct timeline_picture *picture, const struct curve *curve, size_t index)
+{
+    double time = (double)index * to_seconds(curve->track.step_ns) / picture->seconds_a_unit;
+
+    return plot_x(&picture->plot, MIN(time, picture->plot.x.high));
+}
+
+/* A region's band is its lane. */
+static void put_band(const struct timeline_picture *picture, const struct curve *curve, size_t row,
+                     const char *colour)
+{
+    const struct plot *plot = &picture->plot;
+    bool is_lane = curve->quantity == QUANTITY_REGION;
+
+    buffer_printf(plot->out, "<path fill=\"%s\" fill-opacity=\"%s\" d=\"", colour,
+                  is_lane ? "0.8" : "0.3");
+    for (size_t i = 0, end = 1; i < curve->track.count; i = end++) {
+        struct point point = curve_point(curve, i);
+
+        if (isnan(point.highest) || (!is_lane && point.highest == point.lowest))
+            continue;
+        while (is_lane && end < curve->track.count && !isnan(curve_point(curve, end).highest))
+            end++;
+
+        double top =
+            is_lane ? plot->top + (double)row * LINE_HEIGHT + 2 : plot_y(plot, point.highest);
+        double left = x_of(picture, curve, i);
+
+        buffer_printf(plot->out, "M%.2f %.1fH%.2fV%.1fH%.2fz", left, top,
+                      MAX(x_of(picture, curve, end), left + 1),
+                      is_lane ? top + LINE_HEIGHT - 4 : plot_y(plot, point.lowest), left);
+    }
+    buffer_put(plot->out, "\"/>\n");
+}
+
+static void put_mean(const struct timeline_picture *picture, const struct curve *curve,
+                     const char *colour)
+{
+    const struct plot *plot = &picture->plot;
+    bool is_down = false;
+
+    buffer_printf(
+        plot->out,
+        "<path fill=\"none\" stroke=\"%s\" stroke-width=\"1.3\" stroke-linejoin=\"round\" d=\"",
+        colour);
+    for (size_t i = 0; i < curve->track.count; i++) {
+        double mean = curve_point(curve, i).mean;
+
+        if (!isnan(mean) && !is_down)
+            buffer_printf(plot->out, "M%.2f ", x_of(picture, curve, i));
+        if (!isnan(mean))
+            buffer_printf(plot->out, "%s%.1fH%.2f", is_down ? "V" : "", plot_y(plot, mean),
+                          x_of(picture, curve, i + 1));
+        is_down = !isnan(mean);
+    }
+    buffer_put(plot->out, "\"/>\n");
+}
+
+static void put_chart(const struct timeline_picture *picture, enum quantity quantity,
+                      struct interner *names)
+{
+    const struct plot *plot = &picture->plot;
+    struct buffer label = {0};
+    size_t row = 0;
+
+    for (size_t i = 0; i < picture->curves->count; i++) {
+        const struct curve *curve = &picture->curves->items[i];
+
+        if (!is_of(curve, quantity))
+            continue;
+
+        bool is_of_device = quantity != QUANTITY_REGION && quantity != QUANTITY_TOTAL;
+        const char *colour = is_of_device ? colour_of(must_intern(names, curve->name)) : "#4a535e";
+
+        put_band(picture, curve, row, colour);
+        if (quantity != QUANTITY_REGION)
+            put_mean(picture, curve, colour);
+        buffer_truncate(&label, 0);
+        put_curve_label(curve, &label);
+        buffer_truncate(&label, text_fit(buffer_text(&label), LEGEND_CHARACTERS));
+        put_label(plot->out, plot->left + plot->width + 10,
+                  plot->top + (double)row++ * LINE_HEIGHT + 11, show("fill=\"%s\"", colour).text,
+                  buffer_text(&label));
+    }
+    buffer_free(&label);
+}
+
+static double peak_of(const struct curves *curves, enum quantity quantity)
+{
+    double peak = quantity == QUANTITY_LOAD ? 100 : 0;
+
+    for (size_t i = 0; i < curves->count; i++) {
+        if (is_of(&curves->items[i], quantity))
+            keep_highest(&peak, curve_peak(&curves->items[i]));
+    }
+    return quantity == QUANTITY_LOAD ? peak : round_top(peak);
+}
+
+static void put_charts(struct timeline_picture *picture, const char *time_title)
+{
+    static const enum quantity order[] = {QUANTITY_REGION, QUANTITY_TOTAL, QUANTITY_POWER,
+                                          QUANTITY_LOAD, QUANTITY_MEMORY};
+    struct plot *plot = &picture->plot;
+    struct interner names = {0}; /* numbers the colours, so that a device keeps its own */
+
+    for (const enum quantity *quantity = order; quantity < order + ARRAY_LENGTH(order);
+         quantity++) {
+        struct shown title =
+            show("%s (%s)", quantities[*quantity].title, quantities[*quantity].unit);
+
+        plot->height = height_for(picture->curves, *quantity);
+        if (plot->height == 0)
+            continue;
+        plot->y = (struct axis){0, peak_of(picture->curves, *quantity), false, title.text};
+        if (*quantity != QUANTITY_REGION)
+            put_axes(plot);
+        put_chart(picture, *quantity, &names);
+        plot->top += plot->height + CHART_GAP;
+        plot->y.title = NULL;
+    }
+    put_label(plot->out, plot->left + plot->width / 2, plot->top + 2, "text-anchor=\"middle\"",
+              time_title);
+    interner_free(&names);
+}
+
+int put_timeline_picture(struct charted_run run, struct buffer *out)
+{
+    static const struct {
+        double seconds;
+        const char *title;
+    } units[] = {{1, "Time (s)"}, {60, "Time (min)"}, {3600, "Time (h)"}};
+    const struct summary *summary = run.summary;
+    double seconds = MAX(to_seconds(history_duration_ns(run.history)), 1e-3);
+    size_t unit = (seconds > 5 * units[1].seconds) + (seconds > 5 * units[2].seconds);
+    struct timeline_picture picture = {
+        &run.history->job,
+        {out, LEFT, TOP, WIDTH - LEFT - LEGEND_WIDTH, .x.high = seconds / units[unit].seconds},
+        units[unit].seconds,
+    };
+    struct buffer title = {0};
+    int height = TOP + LINE_HEIGHT;
+
+    if (picture.curves->count == 0)
+        return fail(ENODATA, "the run has no readings of power, load or memory to draw");
+    for (enum quantity quantity = 0; quantity < QUANTITY_COUNT; quantity++)
+        height += height_for(picture.curves, quantity)
+                      ? height_for(picture.curves, quantity) + CHART_GAP
+                      : 0;
+    buffer_printf(&title, "%.60s%s%s", summary->run->name,
+                  summary->is_simulated ? " (simulated)" : "",
+                  summary->findings.is_incomplete ? " (incomplete)" : "");
+    picture_begin(out, WIDTH, height, buffer_text(&title), true);
+    put_charts(&picture, units[unit].title);
+    picture_end(out);
+    buffer_free(&title);
+    return 0;
+}

@@ -1,0 +1,236 @@
+"""Each page in Chromium, driven by Playwright."""
+
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import gwr
+from machines import GIB, L40S, process
+from pages import HOSTILE
+from rig import BUILD, PROJECT
+from runs import call, gpu, steady, store
+from server import Server
+from workloads import MI200, dispatch, workload
+
+pytestmark = pytest.mark.peers
+EXAMPLE = PROJECT / "examples/synthetic-workload"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    tool = subprocess.check_output(
+        [PROJECT / "scripts/python-tool", BUILD, "playwright==1.56.0"], text=True
+    )
+    sys.path += map(str, Path(tool.strip()).parent.glob("lib/*/site-packages"))
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def page(browser):
+    """No test may cause an error, an image, or a request for anything but a file or our server."""
+    page, faults = browser.new_page(), []
+    page.set_default_timeout(20_000)
+    page.on("console", lambda message: faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on(
+        "request",
+        lambda request: request.url.startswith(("file:", "http://127.0.0.1:"))
+        or faults.append(request.url),
+    )
+    yield page
+    assert (faults, page.locator("img").count()) == ([], 0)
+    page.close()
+
+
+def show(rig, page, *arguments):
+    rig.call(*arguments, "--format", "html", "-o", "page.html")
+    page.goto((rig.folder / "page.html").as_uri())
+
+
+def place(page, chart, share):
+    """The pixel at that share of a chart's time axis."""
+    picture = page.locator(f"#{chart} svg")
+    picture.scroll_into_view_if_needed()
+    box = picture.bounding_box()
+    return box["x"] + 56 + share * (box["width"] - 68), box["y"] + box["height"] / 2
+
+
+def tip_at(page, chart, share):
+    page.mouse.move(*place(page, chart, share))
+    return page.inner_text(f"#{chart} .tip")
+
+
+@pytest.fixture
+def ramp(rig):
+    """100 W for 40 s, 20 s without readings, then 300 W."""
+    sensors = ["power_w", "utilization_pct", "memory_used_bytes"]
+    samples = [(t, [[100 if t <= 40 else 300, 55, 2 * GIB]]) for t in range(101) if not 40 < t < 60]
+    return store(
+        rig.folder / "run", gwr.encode([gpu(*sensors)], samples, marks=call("step", 10, 30))
+    )
+
+
+def test_a_run_has_charts_with_values_regions_and_gaps(rig, page, ramp):
+    show(rig, page, "report", ramp)
+    assert page.get_attribute("#power .mean", "d").count("M") == 2
+    assert "gpu0: 100 W" in tip_at(page, "power", 0.2)
+    assert "no reading" in tip_at(page, "power", 0.5)
+    assert "gpu0: 55 %" in tip_at(page, "load", 0.8)
+    assert "gpu0: 2 GiB" in tip_at(page, "memory", 0.8)
+    assert "step" in tip_at(page, "region", 0.2)
+    assert "step" not in tip_at(page, "region", 0.4)
+    page.click("#power .legend button")
+    assert page.locator("#load .mean").count() == 0
+
+
+def test_dragging_zooms_and_the_keys_do_too(rig, page, ramp):
+    show(rig, page, "report", ramp)
+    page.mouse.move(*place(page, "power", 0.7))
+    page.mouse.down()
+    page.mouse.move(*place(page, "power", 0.9))
+    page.mouse.up()
+    assert tip_at(page, "load", 0.51).startswith("1:20.")
+    page.get_by_text("Show all").click()
+    page.focus("#power svg")
+    for key in ["ArrowLeft"] * 15 + ["+", "+"]:
+        page.keyboard.press(key)
+    assert page.inner_text("#power .tip").split() == ["20.00", "s", "gpu0:", "100", "W"]
+    assert "1:00" not in page.text_content("#power svg")
+    page.keyboard.press("0")
+    assert "1:00" in page.text_content("#power svg")
+
+
+def test_hosts_can_be_chosen_and_runs_compared(rig, page):
+    hosts = [
+        steady(100 * (rank + 1), hostname=f"n{rank}", rank=rank, ranks=2, launch="x")
+        for rank in range(2)
+    ]
+    show(rig, page, "report", store(rig.folder / "a", *hosts))
+    assert "mean of 2: 150 W (100 to 200)" in tip_at(page, "power", 0.5)
+    page.get_by_label("Host").select_option("n1")
+    assert "gpu0: 200 W" in tip_at(page, "power", 0.5)
+    assert "2.00 kJ" in page.inner_text("#energy")
+    show(
+        rig,
+        page,
+        "compare",
+        store(rig.folder / "b", steady(100)),
+        store(rig.folder / "c", steady(80)),
+    )
+    assert "B used 20.0 % less energy" in page.inner_text("body")
+    assert "B: gpu0: 80 W" in tip_at(page, "power", 0.5)
+
+
+def test_choosing_a_kernel_updates_the_page(rig, page):
+    show(rig, page, "analyze", EXAMPLE)
+    assert page.locator("#roofline .kernel").count() == 2
+    assert "hits 54.3 %" in page.text_content("#memory")
+    page.get_by_text("17.3 L2", exact=True).click()
+    page.focus("#kernel0")
+    page.keyboard.press("Enter")
+    assert "hits 36 %" in page.text_content("#memory")
+    assert "Move fewer bytes" in page.inner_text("#limits")
+    assert "L2 hit rate l2.hit_rate 36 %" in " ".join(page.inner_text("#panels [open]").split())
+    assert "0 stencil" in page.text_content("#roofline .chosen")
+    assert page.evaluate("document.activeElement.id") == "kernel0"
+
+
+def counters(hits):
+    channels = {f"TCC_REQ[{channel}]": 1000 * (channel + 1) for channel in range(4)}
+    mix = {"SQ_INSTS_SALU": 3000, "SQ_INSTS_LDS": 1000}
+    return {"TCC_HIT_sum": hits, "TCC_MISS_sum": 100 - hits, **channels, **mix}
+
+
+def test_bars_channels_and_a_baseline(rig, page):
+    before = workload(
+        rig.folder / "a", [dispatch("other", 900_000, **counters(0)), dispatch(**counters(40))]
+    )
+    after = workload(rig.folder / "b", [dispatch(ns=50_000, **counters(60))])
+    show(rig, page, "analyze", before, after)
+    assert "-50 %" in page.inner_text("#kernels")
+    assert (
+        page.locator(".heat div")
+        .nth(3)
+        .get_attribute("title")
+        .startswith("Channel 3: 4 requests/wave")
+    )
+    assert page.locator("#mix .bar div").first.get_attribute("style") == "width: 75%"
+    page.get_by_label("Kernel").select_option("0 copy")
+    assert "L2 hit rate 60 % 40 +50 %" in " ".join(page.inner_text("#speed").split())
+
+
+def test_every_real_profile_has_a_whole_page(rig, page, shared):
+    folders = [path.parent for path in shared.glob("corpus/workloads/*/pmc_perf.csv")]
+    for path in [
+        *folders,
+        shared / "corpus/ncu/a40-raw.csv",
+        shared / "corpus/ncu/a40-details.csv",
+    ]:
+        show(rig, page, "analyze", path)
+        page.get_by_text("Open all").click()
+        assert not [
+            word
+            for word in ("undefined", "NaN", "null", "Infinity ")
+            if word in page.text_content("main").replace("Infinity Fabric", "")
+        ], path
+        page.click("#kernel0")
+    assert len(folders) > 10
+
+
+def test_phones_dark_and_print(rig, page, ramp):
+    page.set_viewport_size({"width": 360, "height": 700})
+    for arguments in (["report", ramp], ["analyze", EXAMPLE]):
+        show(rig, page, *arguments)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for media, paper in [("screen", "rgb(20, 23, 28)"), ("print", "rgb(255, 255, 255)")]:
+        page.emulate_media(media=media, color_scheme="dark")
+        assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+    page.pdf()
+    assert page.locator("details:not([open])").count() == 0
+
+
+def test_names_stay_text(rig, page):
+    run = store(
+        rig.folder / "run", steady(hostname=HOSTILE, name=HOSTILE, marks=call(HOSTILE, 1, 9))
+    )
+    show(rig, page, "report", run)
+    for text in (page.title(), tip_at(page, "region", 0.5), page.inner_text("#energy h2")):
+        assert "</script><img src=x> \"'" in text
+    folder = shutil.copytree(EXAMPLE, rig.folder / "w")
+    quoted = '"' + HOSTILE.replace('"', '""') + '"'
+    for path in folder.glob("*.csv"):
+        path.write_text(
+            re.sub(r'"[^"\n]*stencil[^"\n]*"|[^,"\n]*stencil[^,"\n]*', quoted, path.read_text())
+        )
+    show(rig, page, "analyze", folder)
+    assert page.get_attribute("#kernel0", "title") == HOSTILE
+    assert page.locator("#roofline .kernel").count() == 2
+
+
+def test_the_live_page_and_the_servers_filters(rig, page):
+    process(rig, 77, "<img src=x>", "\"'\n")
+    rig.nvidia({**L40S, "compute": f"77 {GIB}"})
+    workload(
+        rig.folder / "w",
+        [dispatch("copy"), dispatch("gemm"), dispatch("gemm")],
+        {**MI200, "workload_name": HOSTILE},
+    )
+    with Server(rig, "w", "--interval", "100ms", "--show-commands") as server:
+        page.goto(server.url)
+        page.get_by_text("183 / 300 W").wait_for()
+        assert "<img src=x>" in page.inner_text("#processes")
+        page.locator("#power .mean[d*=V]").wait_for(state="attached")
+        page.get_by_text("Runs and workloads").click()
+        page.get_by_role("link", name="w", exact=True).click()
+        page.get_by_role("textbox", name="Kernels").fill("^g")
+        page.get_by_label("Counts").select_option("per_kernel")
+        page.keyboard.press("Enter")
+        page.get_by_text("2 dispatches of 1 kernel").wait_for()
+        assert page.get_by_label("Counts").input_value() == "per_kernel"

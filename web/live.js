@@ -1,0 +1,191 @@
+/** The server's own page: the machine now, and since the page was opened. */
+import {
+  bar,
+  byId,
+  fill,
+  html,
+  pageData,
+  raiseNavigation,
+  rounded,
+  table,
+  withUnit,
+} from "./common.js";
+import { Timeline } from "./timeline.js";
+
+/**
+ * @typedef {object} Process
+ * @property {number} pid
+ * @property {string | null} user
+ * @property {string | null} command
+ * @property {string[]} arguments
+ * @property {number | null} memory_bytes
+ * @property {number | null} utilization_pct
+ */
+/**
+ * @typedef {object} Device
+ * @property {string} id
+ * @property {string} kind
+ * @property {string | null} name
+ * @property {Record<string, number | null>} metrics
+ * @property {Record<string, string>} missing
+ * @property {string[]} [estimated]
+ * @property {string[]} [throttle_reasons]
+ * @property {Process[]} [processes]
+ */
+
+const GIB = 2 ** 30;
+const LONGEST_HISTORY = 3600;
+const HARMLESS_REASONS = ["idle", "clock_setting", "sync_boost", "display"];
+const GAUGES = [
+  { quantity: "load", metric: "utilization_pct", limit: "", unit: "%", scale: 1 },
+  {
+    quantity: "memory",
+    metric: "memory_used_bytes",
+    limit: "memory_total_bytes",
+    unit: "GiB",
+    scale: GIB,
+  },
+  { quantity: "power", metric: "power_w", limit: "power_limit_w", unit: "W", scale: 1 },
+];
+
+/** @type {number} */
+const interval = pageData().interval;
+const opened = performance.now();
+/** @type {Map<string, import("./timeline.js").Curve>} */
+const curves = new Map();
+const timeline = new Timeline();
+const notice = html("p", { role: "status" });
+const devicesPart = html("div", { id: "devices" });
+const processesPart = html("div", { id: "processes" });
+let droppedPoints = 0;
+
+/** @param {Device} device */
+function isGpu({ kind }) {
+  return kind === "gpu" || kind === "partition";
+}
+
+/**
+ * @param {Device} device
+ * @param {(typeof GAUGES)[0]} gauge
+ */
+function gaugeCell({ metrics, missing, estimated }, { metric, limit, unit, scale }) {
+  const value = metrics[metric];
+  const most = limit ? metrics[limit] : 100;
+  if (value == null)
+    return html(
+      "span",
+      { class: "faint" },
+      missing[metric] === "unsupported" ? "-" : missing[metric],
+    );
+  const lead = estimated?.includes(metric) ? "~" : "";
+  const text = `${lead}${rounded(value / scale)}${limit && most ? ` / ${rounded(most / scale)}` : ""} ${unit}`;
+  return html("div", {}, text, most ? bar(value / most) : null);
+}
+
+/** @param {Device[]} devices */
+function deviceTable(devices) {
+  const culprits = (/** @type {Device} */ device) =>
+    (device.throttle_reasons ?? []).filter((reason) => !HARMLESS_REASONS.includes(reason));
+  return table(
+    [
+      { title: "device", cell: ({ id }) => id },
+      { title: "name", cell: ({ name }) => name, style: "wide-only" },
+      ...GAUGES.map((gauge) => ({
+        title: gauge.quantity,
+        cell: (/** @type {Device} */ device) => gaugeCell(device, gauge),
+        style: "gauge",
+      })),
+      {
+        title: "temperature",
+        cell: ({ metrics }) => withUnit(metrics.temperature_c, "\u00b0C"),
+        style: "number wide-only",
+      },
+      { title: "held by", cell: (device) => culprits(device).join(", ").replaceAll("_", " ") },
+    ],
+    devices,
+  );
+}
+
+/** @param {Device[]} devices */
+function processTable(devices) {
+  const rows = devices.flatMap(({ id, processes }) =>
+    (processes ?? []).map((process) => ({ id, ...process })),
+  );
+  const made = table(
+    [
+      { title: "GPU", cell: ({ id }) => id },
+      { title: "PID", cell: ({ pid }) => String(pid), style: "number" },
+      { title: "user", cell: ({ user }) => user },
+      { title: "load", cell: (row) => withUnit(row.utilization_pct, "%"), style: "number" },
+      {
+        title: "memory",
+        cell: (row) => withUnit((row.memory_bytes ?? NaN) / GIB, "GiB"),
+        style: "number",
+      },
+      { title: "command", cell: (row) => row.arguments.join(" ") || row.command },
+    ],
+    rows,
+  );
+  return rows.length > 0 ? [html("h2", {}, "Processes"), made] : [];
+}
+
+/**
+ * Moments at which nothing arrived stay as gaps.
+ * @param {Device[]} devices
+ * @param {number} moment
+ */
+function remember(devices, moment) {
+  const surplus = Math.max(moment - droppedPoints + 1 - LONGEST_HISTORY, 0);
+  droppedPoints += surplus;
+  for (const { means } of curves.values()) means.splice(0, surplus);
+  for (const device of devices) {
+    for (const { quantity, metric, scale } of GAUGES) {
+      const value = device.metrics[metric];
+      if (value == null || (quantity === "memory" && !isGpu(device))) continue;
+      const key = `${quantity} ${device.id}`;
+      const values = curves.get(key)?.means ?? [];
+      while (values.length < moment - droppedPoints) values.push(NaN);
+      values[moment - droppedPoints] = value / scale;
+      curves.set(key, {
+        name: device.id,
+        quantity,
+        step: interval,
+        means: values,
+        lows: values,
+        highs: values,
+      });
+    }
+  }
+  timeline.show([...curves.values()], Math.max(moment - droppedPoints + 1, 60) * interval);
+}
+
+async function refresh() {
+  const moment = Math.round((performance.now() - opened) / 1000 / interval);
+  try {
+    const response = await fetch("api/status", { signal: AbortSignal.timeout(10000) });
+    /** @type {{time: string, devices: Device[]}} */
+    const status = await response.json();
+    const devices = status.devices.filter(({ kind }) => kind !== "core");
+    fill(notice, { class: "faint" }, [
+      `Read at ${new Date(status.time).toLocaleTimeString()}.`,
+      !devices.some(isGpu) && " There is no GPU here.",
+    ]);
+    fill(devicesPart, {}, [deviceTable(devices)]);
+    fill(processesPart, {}, processTable(devices));
+    remember(devices, moment);
+  } catch {
+    fill(notice, { class: "warning" }, ["The server does not answer. These figures are old."]);
+  }
+  const elapsed = performance.now() - opened;
+  setTimeout(refresh, Math.max(1000 * interval * (moment + 1) - elapsed, 0));
+}
+
+fill(byId("live"), {}, [
+  notice,
+  devicesPart,
+  processesPart,
+  html("h2", {}, "Over time"),
+  timeline.element,
+]);
+raiseNavigation();
+refresh();

@@ -1,0 +1,69 @@
+/** The charts of a run, or of two. views/pages/run_page.c writes their data. */
+import { bar, byId, fill, html, menu, pageData, raiseNavigation, table } from "./common.js";
+import { Timeline } from "./timeline.js";
+
+/** @typedef {{name: string, quantity: string, step: number, peak: number, points: string}} Packed */
+/** @typedef {[label: string, joules: number | null, text: string]} EnergyBar */
+/** @typedef {{title: string, curves: Packed[], bars: EnergyBar[]}} View */
+
+const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
+/**
+ * A point is its mean, lowest and highest. Each is a share of the peak in two digits, or "--".
+ * @param {Packed} packed
+ */
+function unpack({ points, peak, ...rest }) {
+  const level = (/** @type {number} */ at) =>
+    points[at] === "-" ? NaN : 64 * DIGITS.indexOf(points[at]) + DIGITS.indexOf(points[at + 1]);
+  const values = (/** @type {number} */ offset) =>
+    Array.from({ length: points.length / 6 }, (_, i) => (peak * level(6 * i + offset)) / 4095);
+  return { ...rest, means: values(0), lows: values(2), highs: values(4) };
+}
+
+/** @param {EnergyBar[]} bars */
+function energyBars(bars) {
+  const most = Math.max(...bars.map(([, joules]) => joules ?? 0));
+  const made = table(
+    [
+      { title: "", cell: ([label]) => label },
+      { title: "", cell: ([, , text]) => text, style: "number" },
+      { title: "", cell: ([, joules]) => bar((joules ?? 0) / most) },
+    ],
+    bars,
+  );
+  made.classList.add("short");
+  return made;
+}
+
+function showRun() {
+  /** @type {{duration: number, borders: number[], views: View[]}} */
+  const { duration, borders, views } = pageData();
+  const isRegion = (/** @type {Packed} */ curve) => curve.quantity === "region";
+  // Among many hosts, regions are recorded for all together only.
+  const hostsHaveRegions = views.slice(1).some((view) => view.curves.some(isRegion));
+  const timeline = new Timeline();
+  const energy = html("div", { id: "energy" });
+
+  /** @param {number} index */
+  function choose(index) {
+    const { title, curves, bars } = views[index];
+    const lanes = hostsHaveRegions ? [] : views[0].curves.filter(isRegion);
+    timeline.show([...curves, ...(index > 0 ? lanes : [])].map(unpack), duration);
+    fill(energy, {}, bars.length > 0 ? [html("h2", {}, `Energy: ${title}`), energyBars(bars)] : []);
+  }
+
+  const titles = views.map((view) => view.title);
+  const hosts =
+    views.length > 1 && html("p", {}, html("label", {}, "Host ", menu(titles, 0, choose)));
+  const hasCurves = views[0].curves.length > 0;
+  timeline.borders = borders;
+  fill(
+    byId("charts"),
+    {},
+    hasCurves ? [html("h2", {}, "Over time"), hosts, timeline.element, energy] : [],
+  );
+  raiseNavigation();
+  choose(0);
+}
+
+showRun();
