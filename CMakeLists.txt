@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(gpuwatt VERSION 0.1.0 LANGUAGES C)
+project(gpuwatt VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "GPU monitoring, job energy and kernel analysis")
 
 option(GPUWATT_TESTS "Build the tests (needs cmocka)" OFF)
 option(GPUWATT_BENCHMARKS "Build the benchmarks" OFF)
@@ -58,7 +59,7 @@ set_target_properties(core PROPERTIES C_VISIBILITY_PRESET hidden)
 # nodelete: a thread that is stuck in a driver may return to this code after dlclose().
 add_library(gpuwatt SHARED)
 target_link_libraries(gpuwatt PRIVATE core)
-target_include_directories(gpuwatt PUBLIC include)
+target_include_directories(gpuwatt PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(gpuwatt PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/src/gpuwatt.map
                     LINKER:-z,nodelete)
 set_target_properties(gpuwatt PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
@@ -92,6 +93,7 @@ target_link_libraries(cli PUBLIC internal)
 add_executable(gpuwatt-cli src/gpuwatt.c)
 target_link_libraries(gpuwatt-cli PRIVATE cli)
 set_target_properties(gpuwatt-cli PROPERTIES OUTPUT_NAME gpuwatt)
+set(programs gpuwatt-cli)
 
 # add_companion(NAME MODULE...): gpuwatt-NAME from src/NAME/, if pkg-config has those libraries.
 find_package(PkgConfig QUIET)
@@ -103,6 +105,7 @@ function(add_companion name)
     list_sources(sources ${name})
     add_executable(gpuwatt-${name} ${sources})
     target_link_libraries(gpuwatt-${name} PRIVATE cli PkgConfig::${name})
+    set(programs ${programs} gpuwatt-${name} PARENT_SCOPE)
   endif()
 endfunction()
 
@@ -111,6 +114,18 @@ add_companion(top ncursesw)
 add_companion(serve libmicrohttpd)
 add_companion(db sqlite3)
 
+# The man pages and completions are written by a program, which must be able to run here.
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  list_sources(manual_sources manual)
+  add_executable(write-manual ${manual_sources})
+  target_link_libraries(write-manual PRIVATE cli)
+  set_target_properties(write-manual PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_custom_command(OUTPUT share/man/man1/gpuwatt.1 DEPENDS write-manual COMMAND write-manual share)
+  add_custom_target(manual ALL DEPENDS share/man/man1/gpuwatt.1)
+endif()
+
+include(cmake/install.cmake)
+add_subdirectory(python)
 add_subdirectory(examples)
 if(GPUWATT_TESTS OR GPUWATT_BENCHMARKS)
   add_subdirectory(tests/fakes)

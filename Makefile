@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 configure_and_build = cmake -S . -B $(BUILD) --log-level=WARNING $(1) $(CMAKE_FLAGS) && \
                       cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
 
-.PHONY: all demo test test-all bench lint format clean
+.PHONY: all demo test test-all bench package lint format clean
 
 all:
 	@command -v cmake > /dev/null || { echo "gpuwatt needs CMake 3.20 and a C compiler." >&2; exit 1; }
@@ -18,27 +18,32 @@ demo:
 	@scripts/demo $(BUILD)
 
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build extras test
 	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
 	@scripts/run-tests $(BUILD) "not peers"
 
 # Adds the tests that need other people's programs and libraries. MARKERS=peers runs only those.
 test-all:
-	@scripts/install-packages build test peers
+	@scripts/install-packages build extras test peers
 	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
 	@scripts/run-tests $(BUILD) "$(MARKERS)"
 
 bench:
-	@scripts/install-packages build test bench
+	@scripts/install-packages build extras test bench
 	@$(call configure_and_build,-DGPUWATT_BENCHMARKS=ON)
 	@/usr/bin/python3 bench/run.py $(BUILD)
 
+package:
+	@scripts/install-packages build extras package
+	@$(call configure_and_build)
+	@cpack --config $(BUILD)/CPackConfig.cmake
+
 lint:
-	@scripts/install-packages build test lint
+	@scripts/install-packages build extras test lint
 	@scripts/lint $(BUILD)
 
 format:
-	git ls-files '*.c' '*.h' | xargs clang-format -i
+	git ls-files '*.c' '*.h' '*.cpp' | xargs clang-format -i
 
 clean:
 	rm -rf $(BUILD)

@@ -265,6 +265,11 @@ bool gpuwatt_meter_is_complete(const gpuwatt_meter *meter);
 void gpuwatt_region_begin(const char *name);
 void gpuwatt_region_end(const char *name);
 bool gpuwatt_region_is_recording(void);
+/*
+ * For bindings that start `gpuwatt run --attach`: looks at the environment again, and returns
+ * whether regions are now recorded. One thread at a time may call it.
+ */
+bool gpuwatt_region_reconnect(void);
 
 /*
  * During a run, `sync` is called before each edge, on the marking thread, to wait for queued GPU

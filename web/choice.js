@@ -43,6 +43,7 @@ import { rounded } from "./common.js";
  * @property {number} totalNs
  * @property {string[]} warnings
  * @property {Kernel[]} kernels
+ * @property {Kernel[]} partners of a baseline: shorter ones that another workload shows
  * @property {Table[]} tables
  * @property {{id: number, gpu: number, ns: Value, kernel: string}[]} dispatches
  * @property {Record<string, string>} system
@@ -87,7 +88,8 @@ export class Choice {
    */
   partnerOf(kernel) {
     const key = this.other?.isNvidia === this.workload.isNvidia ? "name" : "shortName";
-    return this.other?.kernels.find((each) => each[key] === kernel[key]);
+    const candidates = this.other ? [...this.other.kernels, ...this.other.partners] : [];
+    return candidates.find((each) => each[key] === kernel[key]);
   }
 
   /** @param {string} name */

@@ -83,6 +83,14 @@ function gather(curve, from, to) {
   };
 }
 
+/**
+ * Of two runs, a device has one colour, and the first run's line is dashed.
+ * @param {Curve} curve
+ */
+function isOfBaseline({ name, quantity }) {
+  return quantity !== "region" && name.startsWith("A: ");
+}
+
 /** One quantity's curves. */
 class Chart {
   /**
@@ -143,7 +151,10 @@ class Chart {
 
   /** @param {Curve} curve */
   swatch(curve) {
-    return html("span", { class: "swatch", style: `background: ${this.timeline.colourOf(curve)}` });
+    return html("span", {
+      class: "swatch",
+      style: `${isOfBaseline(curve) ? "border: 2px dashed" : "background:"} ${this.timeline.colourOf(curve)}`,
+    });
   }
 
   /** It is made again only when its names change, so that its buttons keep the focus. */
@@ -187,7 +198,12 @@ class Chart {
       isDown = !isNaN(mean);
     }
     const colour = this.timeline.colourOf(curve);
-    const stroke = { stroke: colour, "stroke-width": 1.5, "stroke-linejoin": "round" };
+    const stroke = {
+      stroke: colour,
+      "stroke-width": 1.5,
+      "stroke-linejoin": "round",
+      "stroke-dasharray": isOfBaseline(curve) ? "4 3" : "none",
+    };
     return [
       svg("path", { class: "band", d: band, fill: colour, opacity: this.hasLanes ? 0.85 : 0.25 }),
       !this.hasLanes && svg("path", { class: "mean", d: line, fill: "none", ...stroke }),
@@ -326,8 +342,9 @@ export class Timeline {
   }
 
   /** @param {Curve} curve */
-  colourOf({ name, quantity }) {
-    if (quantity === "total" && !name.includes(":")) return "var(--ink)";
+  colourOf(curve) {
+    const name = curve.quantity === "region" ? curve.name : curve.name.replace(/^[AB]: /, "");
+    if (curve.quantity === "total") return "var(--ink)";
     if (!this.colouredNames.includes(name)) this.colouredNames.push(name);
     return COLOURS[this.colouredNames.indexOf(name) % COLOURS.length];
   }

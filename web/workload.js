@@ -26,6 +26,14 @@ const state = { side: workloads.length - 1, rank: -1, opened: new Set() };
 const content = html("div");
 let kernelMenu = html("select");
 
+/**
+ * Libraries' names run to hundreds of characters, and often differ only at the end.
+ * @param {string} name
+ */
+function brief(name) {
+  return name.length > 56 ? `${name.slice(0, 36)}\u2026${name.slice(-16)}` : name;
+}
+
 /** @param {Value} ns */
 function showNs(ns) {
   const power = Math.min(Math.max(Math.floor(Math.log10(ns || 1) / 3), 0), 3);
@@ -69,7 +77,7 @@ function kernelTable(choice) {
     const rank = kernels.indexOf(kernel);
     const attributes = { class: "plain", id: `kernel${rank}`, title: kernel.name };
     return button(
-      kernel.shortName,
+      brief(kernel.shortName),
       () => chooseKernel(rank === state.rank ? -1 : rank),
       attributes,
     );
@@ -114,7 +122,7 @@ function limitCard(kernel) {
   return html(
     "div",
     {},
-    html("h3", {}, `${kernel.shortName}: ${verdictOf(kernel)}`),
+    html("h3", {}, `${brief(kernel.shortName)}: ${verdictOf(kernel)}`),
     limit && html("p", {}, limit.advice),
     ...evidence.map(({ meaning, value, unit }) =>
       html("div", { class: "faint" }, `${meaning}: ${withUnit(value, unit)}`),
@@ -174,7 +182,7 @@ function dispatchTable({ dispatches, dispatchCount }) {
       { title: "dispatch", cell: ({ id }) => String(id), style: "number" },
       { title: "GPU", cell: ({ gpu }) => String(gpu), style: "number" },
       { title: "time", cell: ({ ns }) => showNs(ns), style: "number" },
-      { title: "kernel", cell: ({ kernel }) => kernel },
+      { title: "kernel", cell: ({ kernel }) => brief(kernel) },
     ],
     dispatches,
   );
@@ -216,12 +224,7 @@ function drawChoice() {
   const sections = [
     ["kernels", "Kernels", kernelTable(choice)],
     ["limits", "", limitCards(choice)],
-    [
-      "alone",
-      "",
-      isAlone &&
-        html("p", { class: "warning" }, "The baseline has no such kernel among its longest."),
-    ],
+    ["alone", "", isAlone && html("p", { class: "warning" }, "The baseline has no such kernel.")],
     ["roofline", "Roofline", roofline()],
     ["memory", "Memory hierarchy", memoryDiagram(choice)],
     ["speed", "Speed of light", speedOfLight(choice)],
@@ -239,7 +242,10 @@ function drawChoice() {
 /** @param {number} side */
 function chooseWorkload(side) {
   const { name, chip, dispatchCount, kernelCount, kernels, warnings } = workloads[side];
-  const titles = ["All kernels", ...kernels.map((kernel, rank) => `${rank} ${kernel.shortName}`)];
+  const titles = [
+    "All kernels",
+    ...kernels.map((kernel, rank) => `${rank} ${brief(kernel.shortName)}`),
+  ];
   const counts = `${counted(dispatchCount, "dispatch", "dispatches")} of ${counted(kernelCount, "kernel", "kernels")}`;
   const doubts = side > 0 ? workloads[0].warnings.map((warning) => `The baseline: ${warning}`) : [];
   const hadFocus = document.activeElement === sideMenu;

@@ -14,8 +14,7 @@
 
 #define FIRST_SCREEN_KERNELS 5
 #define USUAL_TOP 10
-#define PAGE_KERNELS 50
-#define PICTURE_KERNELS 8
+#define DRAWN_KERNELS 50
 #define MOST_DECIMALS 17
 /* What is compared by default between AMD and NVIDIA. */
 #define PORTABLE_METRICS                                                                          \
@@ -103,7 +102,7 @@ static struct look look_for(const struct call *call, const struct request *reque
     if (call_number(call, OPTION_LIST_KERNELS))
         look.top = SIZE_MAX;
     if (is_drawn(call))
-        look.top = call->format == FORMAT_HTML ? PAGE_KERNELS : PICTURE_KERNELS;
+        look.top = DRAWN_KERNELS;
     if (call_has(call, OPTION_TOP))
         look.top = (size_t)call_number(call, OPTION_TOP);
     return look;

@@ -51,7 +51,9 @@ struct command {
     int most_operands;    /* -1 for a command line, where the first operand ends the flags */
     unsigned formats;     /* a bit for each that it writes */
     const char *summary;
+    const char *page;                  /* of the manual */
     const struct companion *companion; /* which has it, if `run` is NULL */
+    const char *verbs;                 /* what its first operand may be, if that is a choice */
 };
 
 extern const struct command commands[COMMAND_COUNT];

@@ -8,8 +8,7 @@ static const struct column two_columns[] = {{""}, {"", COLUMN_WRAPS}};
 static void add_overview(struct document *document)
 {
     document_add(document, BLOCK_PARAGRAPH, "Usage: gpuwatt [COMMAND] [FLAGS]");
-    document_add(document, BLOCK_PARAGRAPH,
-                 "What your GPUs are doing, what your job cost, and why your kernel is slow.");
+    document_add(document, BLOCK_PARAGRAPH, TAGLINE ".");
     document_gap(document);
     document_table(document, two_columns, 2);
     for (size_t i = 0; i < COMMAND_COUNT; i++) {
@@ -30,31 +29,43 @@ static void put_choices(const char *choices, struct buffer *text)
         buffer_printf(text, "%s %s", lead, choice);
 }
 
-static void add_option(const struct command *command, enum option_id id, struct document *document)
+void put_option_usage(enum option_id id, struct buffer *text)
 {
     const struct option *option = &options[id];
-    struct buffer text = {0};
 
     if (option->letter)
-        buffer_printf(&text, "-%c, ", option->letter);
-    buffer_printf(&text, "%s--%s", option->letter ? "" : "    ", option->name);
+        buffer_printf(text, "-%c, ", option->letter);
+    buffer_printf(text, "%s--%s", option->letter ? "" : "    ", option->name);
     if (option->placeholder)
-        buffer_printf(&text, option->implied ? " [%s]" : " %s",
+        buffer_printf(text, option->implied ? " [%s]" : " %s",
                       option->type == VALUE_CHOICE ? "WORD" : option->placeholder);
-    document_cell(document, buffer_text(&text));
+}
 
-    buffer_truncate(&text, 0);
-    buffer_put(&text, option->help);
+void put_option_meaning(enum command_id command, enum option_id id, struct buffer *text)
+{
+    const struct option *option = &options[id];
+
+    buffer_put(text, option->help);
     if (option->type == VALUE_CHOICE)
-        put_choices(option->placeholder, &text);
+        put_choices(option->placeholder, text);
     if (option->alias)
-        buffer_printf(&text, "; also --%s", option->alias);
+        buffer_printf(text, "; also --%s", option->alias);
     for (enum format format = 0; id == OPTION_FORMAT && format < FORMAT_COUNT; format++) {
-        if (command->formats & 1u << format)
-            buffer_printf(&text, "%s %s", format == FORMAT_TEXT ? ":" : ",", format_names[format]);
+        if (commands[command].formats & 1u << format)
+            buffer_printf(text, "%s %s", format == FORMAT_TEXT ? ":" : ",", format_names[format]);
     }
     if (option->fallback)
-        buffer_printf(&text, " (default: %s)", option->fallback);
+        buffer_printf(text, " (default: %s)", option->fallback);
+}
+
+static void add_option(enum command_id command, enum option_id id, struct document *document)
+{
+    struct buffer text = {0};
+
+    put_option_usage(id, &text);
+    document_cell(document, buffer_text(&text));
+    buffer_truncate(&text, 0);
+    put_option_meaning(command, id, &text);
     document_cell(document, buffer_text(&text));
     buffer_free(&text);
 }
@@ -70,7 +81,7 @@ static void add_command(enum command_id which, struct document *document)
     document_table(document, two_columns, 2);
     for (enum option_id id = 0; id < OPTION_TOTAL; id++) {
         if (options[id].commands & 1u << which)
-            add_option(command, id, document);
+            add_option(which, id, document);
     }
 }
 

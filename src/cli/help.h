@@ -6,4 +6,10 @@
 
 int show_help(const struct call *call);
 
+#define TAGLINE "What your GPUs are doing, what your job cost, and why your kernel is slow"
+
+/* "-o, --output FILE", and the sentence beside that. */
+void put_option_usage(enum option_id id, struct buffer *text);
+void put_option_meaning(enum command_id command, enum option_id id, struct buffer *text);
+
 #endif

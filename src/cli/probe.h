@@ -22,6 +22,8 @@ int check_refresh(const struct call *call);
 
 /* Adds a sentence for each role whose source should work here and does not. */
 void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *sentences);
+/* The name of one whose driver call hangs, or NULL. */
+const char *find_stalled_source(const struct gpuwatt_machine *machine);
 /* Names sources that may be hiding GPUs, and drivers that have stalled. */
 void warn_of_broken_sources(const struct gpuwatt_machine *machine);
 

@@ -10,6 +10,7 @@
 #include "db/listing.h"
 #include "db/record.h"
 #include "jobs/reading/results.h"
+#include "render/units.h"
 
 struct errand {
     const struct call *call;
@@ -38,6 +39,43 @@ static int read_path(struct errand *errand, const char *path)
     return result;
 }
 
+static size_t count_known(const struct record *record, enum table_id table, const char *column)
+{
+    const struct values *cells = &record->tables[table];
+    size_t count = 0;
+
+    for (size_t i = column_named(table, column); i < cells->count;
+         i += column_count(&db_tables[table]))
+        count += cells->items[i] != NULL;
+    return count;
+}
+
+/* One host's file, a copy that was cut short, or a poorer export of the same profile. */
+static bool is_part_of(struct database *database, const struct record *record, const char *entry_id)
+{
+    const struct values *run = &record->tables[TABLE_RUNS];
+    struct values own = {0};
+
+    values_add(&own, entry_id);
+    values_add(&own, show("%zu", count_known(record, TABLE_DEVICES, "device") +
+                                     count_known(record, TABLE_METRICS, "value"))
+                         .text);
+    values_add(&own, run->count > 0 ? run->items[column_named(TABLE_RUNS, "duration_s")] : "0");
+
+    struct values found = database_query(
+        database,
+        "SELECT 1 WHERE (SELECT COUNT(*) FROM devices WHERE entry_id = $1) + "
+        "(SELECT COUNT(value) FROM metrics WHERE entry_id = $1) > CAST($2 AS BIGINT) "
+        "OR EXISTS (SELECT 1 FROM runs WHERE entry_id = $1 AND duration_s - 0.001 > CAST($3 AS "
+        "DOUBLE PRECISION))",
+        &own);
+    bool is_part = found.count > 0;
+
+    values_free(&own);
+    values_free(&found);
+    return is_part;
+}
+
 /* An entry that is imported again keeps its id. */
 static void store(struct database *database, const struct record *record, struct values *entry_ids)
 {
@@ -55,6 +93,10 @@ static void store(struct database *database, const struct record *record, struct
             EEXIST,
             "it has another entry '%s' with the id '%s'. Give %s a --name or --run-id of its own",
             entry[ENTRY_NAME], entry[ENTRY_RUN_ID], or_empty(entry[ENTRY_PATH]));
+    else if (earlier.count > 0 && is_part_of(database, record, earlier.items[0]))
+        database->result =
+            fail(EEXIST, "its entry '%s' holds more than %s does. To replace it, remove it first",
+                 entry[ENTRY_NAME], or_empty(entry[ENTRY_PATH]));
     if (database->result == 0) {
         const char *entry_id = (earlier.count > 0 ? earlier : fresh).items[0];
 
@@ -198,6 +240,10 @@ static int command_db(const struct call *call)
     struct document document = {0};
     struct errand errand = {call,
                             .listing = {call->format == FORMAT_JSON ? &json : NULL, &document}};
+    /* What cannot be reported is not done. */
+    if (verb && verb->use != TO_READ && output.path && !output_flush(&output))
+        return output_close(&output);
+
     int result = verb ? carry_out(&errand, verb) : -EINVAL;
 
     for (size_t i = 0; i < errand.record_count; i++)

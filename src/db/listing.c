@@ -63,11 +63,7 @@ static void put_entry(struct database *database, const char *entry_id, bool is_w
 
 static const char *cell_named(enum table_id table, const struct values *row, const char *name)
 {
-    for (size_t i = 0; i < row->count; i++) {
-        if (strcmp(db_tables[table].columns[i].name, name) == 0)
-            return row->items[i];
-    }
-    return NULL;
+    return row->count > 0 ? row->items[column_named(table, name)] : NULL;
 }
 
 static struct shown show_nanoseconds(double time_ns)
@@ -132,7 +128,7 @@ static void add_line(struct database *database, const char *entry_id, struct doc
 void list_entries(struct database *database, const struct values *entry_ids, struct listing listing)
 {
     static const struct column columns[] = {{"team"},
-                                            {"name", COLUMN_NAME},
+                                            {"name"},
                                             {"run id"},
                                             {"kind"},
                                             {"time", COLUMN_RIGHT},
@@ -178,8 +174,7 @@ static void add_rows(enum table_id id, const char *names, const struct values *r
     char name[32];
 
     for (; next_item(&names, name, sizeof(name)); count++) {
-        for (places[count] = 0; strcmp(table->columns[places[count]].name, name) != 0;)
-            places[count]++;
+        places[count] = column_named(id, name);
 
         const struct db_column *column = &table->columns[places[count]];
 

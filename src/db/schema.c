@@ -1,5 +1,7 @@
 #include "db/schema.h"
 
+#include <string.h>
+
 /* clang-format off */
 const struct db_table db_tables[TABLE_COUNT] = {
     [TABLE_ENTRIES] = {"entries", "entry_id", {
@@ -37,6 +39,15 @@ size_t column_count(const struct db_table *table)
     while (table->columns[count].name)
         count++;
     return count;
+}
+
+size_t column_named(enum table_id table, const char *name)
+{
+    size_t place = 0;
+
+    while (strcmp(db_tables[table].columns[place].name, name) != 0)
+        place++;
+    return place;
 }
 
 static void add_table(enum table_id id, struct strings *statements)

@@ -45,6 +45,8 @@ struct db_table {
 extern const struct db_table db_tables[TABLE_COUNT];
 
 size_t column_count(const struct db_table *table);
+/* The place of a column that the table has. */
+size_t column_named(enum table_id table, const char *name);
 /* The statements that make an empty database of this version. */
 void list_schema_statements(struct strings *statements);
 

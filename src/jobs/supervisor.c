@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -14,6 +15,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "jobs/caller.h"
 
 /* As env and shells have them. */
 #define EXIT_CANNOT_EXECUTE 126
@@ -22,7 +24,7 @@
 #define RUSAGE_BLOCK_BYTES 512
 
 /* The gate sends variables, each ended by a NUL, and then an empty one. */
-static bool await_start(int gate)
+static bool await_start(int gate, struct strings *variables)
 {
     struct buffer variable = {0};
     char bytes[512];
@@ -38,6 +40,7 @@ static bool await_start(int gate)
             } else if (variable.length == 0) {
                 return true;
             } else {
+                strings_add(variables, "%s", variable.data);
                 putenv(variable.data); /* which keeps it */
                 variable = (struct buffer){0};
             }
@@ -45,10 +48,18 @@ static bool await_start(int gate)
     }
 }
 
-_Noreturn static void become_job(int gate, char *const *command, int64_t idle_ns)
+_Noreturn static void become_job(int gate, char *const *command, int64_t idle_ns,
+                                 struct ending *told)
 {
-    if (!await_start(gate))
+    pid_t supervisor = getppid();
+    struct strings variables = {0};
+
+    if (!await_start(gate, &variables))
         _exit(EXIT_CANNOT_EXECUTE);
+    if (told) {
+        close(gate);
+        stand_in_for_caller(&variables, supervisor, told);
+    }
     if (idle_ns > 0) {
         close(gate);
         sleep_until(monotonic_ns() + idle_ns);
@@ -85,17 +96,20 @@ static void let_go_of_input_and_output(void)
     close(null);
 }
 
-int job_prepare(struct job *job, char *const *command, int64_t idle_ns)
+int job_prepare(struct job *job, char *const *command, int64_t idle_ns, bool is_the_caller)
 {
+    struct ending *told = is_the_caller ? mmap(NULL, sizeof(*told), PROT_READ | PROT_WRITE,
+                                               MAP_SHARED | MAP_ANONYMOUS, -1, 0)
+                                        : NULL;
     int ends[2];
 
     fill_standard_descriptors();
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    if (told == MAP_FAILED || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
         return fail(errno, "cannot start the job: %s", errno_text(errno));
-    *job = (struct job){.pid = fork(), .gate = ends[0]};
+    *job = (struct job){.pid = fork(), .gate = ends[0], .told = told};
     if (job->pid == 0) {
         close(ends[0]);
-        become_job(ends[1], command, idle_ns);
+        become_job(ends[1], command, idle_ns, told);
     }
 
     int code = errno;
@@ -201,6 +215,12 @@ static void describe_ending(const struct job *job, int status, const struct rusa
         .disk_read_bytes = usage->ru_inblock * RUSAGE_BLOCK_BYTES,
         .disk_written_bytes = usage->ru_oublock * RUSAGE_BLOCK_BYTES,
     };
+    if (job->told) {
+        job->told->duration_ns = ending->duration_ns;
+        job->told->interruption = ending->interruption;
+        if (!ending->signal)
+            *ending = *job->told;
+    }
 }
 
 void job_wait(struct job *job, struct ending *ending)
@@ -257,4 +277,6 @@ void die_as_job_did(const struct ending *ending)
 void job_release(struct job *job)
 {
     witness_stop(&job->witness);
+    if (job->told)
+        munmap(job->told, sizeof(*job->told));
 }

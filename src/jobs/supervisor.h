@@ -16,14 +16,17 @@ struct job {
     int64_t started_ns;
     struct witness witness;
     int interruption; /* the last signal that asked for an end */
+    struct ending
+        *told; /* shared with a stand-in for our caller, which fills in its usage; else NULL */
 };
 
 /*
  * Forks the job and holds it before exec(). Call this before any thread starts or any driver is
  * opened: the job then inherits exactly the descriptors and signal settings that we were given.
- * With `idle_ns`, it will sleep that long instead of running the command.
+ * With `idle_ns`, it will sleep that long instead of running the command. If it `is_the_caller`,
+ * the command runs already: see jobs/caller.h.
  */
-int job_prepare(struct job *job, char *const *command, int64_t idle_ns);
+int job_prepare(struct job *job, char *const *command, int64_t idle_ns, bool is_the_caller);
 /* Ends a held job without running it. */
 void job_cancel(struct job *job);
 /* Lets it run, with these "NAME=VALUE" added. Returns 0, or the errno value of a failed exec(). */

@@ -24,7 +24,7 @@
 static pthread_once_t attach_once = PTHREAD_ONCE_INIT;
 static atomic_bool is_off;
 static struct marks *_Atomic attached;
-static int32_t own_pid;
+static _Atomic int32_t own_pid; /* 0 until it first attaches */
 /* Of each name, the begins that were dropped and whose ends must be too. */
 static _Atomic uint32_t refused[NAME_SLOTS];
 
@@ -69,11 +69,11 @@ static void attach(void)
         memory = mmap(NULL, sizeof(struct marks), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (fd >= 0)
         close(fd);
-    if (memory != MAP_FAILED) {
-        own_pid = getpid();
+    if (memory != MAP_FAILED && own_pid == 0)
         pthread_atfork(NULL, NULL, become_new_process);
-        attached = memory;
-    }
+    if (memory != MAP_FAILED)
+        become_new_process();
+    attached = memory == MAP_FAILED ? NULL : memory;
     is_off = memory == MAP_FAILED;
     errno = callers_errno;
 }
@@ -191,6 +191,18 @@ void gpuwatt_region_set_sync(gpuwatt_sync *sync, void *context)
 bool gpuwatt_region_is_recording(void)
 {
     return find_marks() != NULL;
+}
+
+/* Another thread may be in the middle of a mark, so the old memory gives way to empty pages. */
+bool gpuwatt_region_reconnect(void)
+{
+    struct marks *earlier = find_marks();
+
+    attach();
+    if (earlier)
+        (void)mmap(earlier, sizeof(*earlier), PROT_READ | PROT_WRITE,
+                   MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return attached != NULL;
 }
 
 void mark_for_script(enum mark_kind kind, const char *name)

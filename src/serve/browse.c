@@ -82,7 +82,10 @@ static void put_list(const struct shelf *shelf, struct buffer *out)
          item++) {
         buffer_put(out, "\n<tr><td>");
         put_link(out, item->path);
-        put_element(out, "td", "%s", item->is_run ? "run" : "workload");
+        put_element(out, "td", "%s",
+                    item->is_run      ? "run"
+                    : item->is_merged ? "those below, as ranks of one workload"
+                                      : "workload");
         put_element(out, "td", "%.19s",
                     item->started_ns ? iso_timestamp(item->started_ns).text : "");
     }

@@ -80,6 +80,22 @@ static double value_of(const struct exposition *exposition, size_t device, enum 
                                                               : values[metric];
 }
 
+/* With the card's labels on both, a sum by GPU would count it twice. */
+static bool is_told_by_partitions(const struct exposition *exposition,
+                                  const struct gpuwatt_device *card, enum metric metric)
+{
+    const struct inventory *inventory = &exposition->sample->machine->inventory;
+
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        if (device != card && device_card(device) == card &&
+            !isnan(value_of(exposition, i, metric)))
+            return true;
+    }
+    return false;
+}
+
 void expose_as_dcgm(struct exposition *exposition)
 {
     const struct inventory *inventory = &exposition->sample->machine->inventory;
@@ -91,7 +107,8 @@ void expose_as_dcgm(struct exposition *exposition)
             const struct gpuwatt_device *device = inventory->devices[i];
             double value = value_of(exposition, i, field->metric);
 
-            if (!is_gpu_or_partition(device) || isnan(value))
+            if (!is_gpu_or_partition(device) || isnan(value) ||
+                is_told_by_partitions(exposition, device, field->metric))
                 continue;
             begin_series(exposition);
             put_labels(exposition, device);

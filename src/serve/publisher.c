@@ -67,15 +67,6 @@ static struct MHD_Response *make_status(const struct publisher *publisher,
     return response_of_text(&text, "application/json");
 }
 
-static const char *find_stalled_source(const struct gpuwatt_machine *machine)
-{
-    for (size_t i = 0; i < machine->source_count; i++) {
-        if (machine->sources[i].reader && reader_has_stalled(machine->sources[i].reader))
-            return machine->sources[i].outcome.name;
-    }
-    return NULL;
-}
-
 static void publish(struct publisher *publisher)
 {
     struct snapshot snapshot = probe_look(publisher->probe);

@@ -43,7 +43,7 @@ static void add(struct shelf *shelf, const char *path, bool is_run, int64_t star
 {
     if (lies_within(shelf, path))
         *PUSH(shelf->items, shelf->count) =
-            (struct shelved){must(strdup(path)), is_run, started_ns};
+            (struct shelved){must(strdup(path)), is_run, false, started_ns};
 }
 
 /* The newest first. */
@@ -69,6 +69,8 @@ static void add_path(struct shelf *shelf, const char *path)
         list_workload_folders(path, &subfolders);
     if (!has_runs || strings_contain(&subfolders, ""))
         add(shelf, path, false, 0);
+    if (!has_runs && subfolders.count > 1 && shelf->count > 0)
+        shelf->items[shelf->count - 1].is_merged = true;
     for (size_t i = 0; (subfolders.count > 1 || has_runs) && i < subfolders.count; i++) {
         buffer_truncate(&subfolder, 0);
         buffer_printf(&subfolder, "%s%s%s", path, ends_with(path, "/") ? "" : "/",

@@ -11,6 +11,7 @@
 struct shelved {
     char *path;
     bool is_run;
+    bool is_merged;     /* of subfolders that are listed too */
     int64_t started_ns; /* of a run; 0 if it is not known */
 };
 

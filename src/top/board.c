@@ -23,13 +23,6 @@ double card_past(const struct board *board, const struct card *card, enum trend 
                : NAN;
 }
 
-double card_ceiling(const struct card *card, enum trend trend)
-{
-    if (trend == TREND_LOAD)
-        return 100;
-    return card->values[trend == TREND_POWER ? METRIC_POWER_LIMIT : memory_metric(card, true)];
-}
-
 static void update_card(struct board *board, struct card *card)
 {
     size_t place = board->samples % HISTORY_LENGTH;
@@ -38,6 +31,10 @@ static void update_card(struct board *board, struct card *card)
         card->states[metric] =
             sample_get(board->probe->sample, card->device, metric, &card->values[metric]);
     card->joules = board->ledger.devices[card->device->index].energy.joules;
+    if (card->states[memory_metric(card, true)] == GPUWATT_OK)
+        card->ceilings[TREND_MEMORY] = card->values[memory_metric(card, true)];
+    if (card->states[METRIC_POWER_LIMIT] == GPUWATT_OK)
+        card->ceilings[TREND_POWER] = card->values[METRIC_POWER_LIMIT];
     card->history[TREND_LOAD][place] = (float)card->values[METRIC_UTILIZATION];
     card->history[TREND_MEMORY][place] = (float)card->values[memory_metric(card, false)];
     card->history[TREND_POWER][place] = (float)card->values[METRIC_POWER];
@@ -59,6 +56,7 @@ static void publish(struct board *board, int64_t elapsed_ns)
     process_list_free(&board->processes);
     board->processes = sample->processes;
     sample->processes = (struct process_list){0};
+    board->stalled_source = find_stalled_source(sample->machine);
     board->elapsed_ns = elapsed_ns;
     board->samples++;
     pthread_mutex_unlock(&board->lock);
@@ -82,7 +80,7 @@ static void add_card(struct board *board, const struct gpuwatt_device *device)
 {
     struct card *card = &board->cards[board->count++];
 
-    *card = (struct card){device, .joules = NAN};
+    *card = (struct card){device, .joules = NAN, .ceilings = {100, NAN, NAN}};
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         card->values[metric] = NAN;
         card->states[metric] = GPUWATT_PENDING;

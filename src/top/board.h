@@ -24,6 +24,7 @@ struct card {
     double values[METRIC_COUNT];
     gpuwatt_state states[METRIC_COUNT];
     double joules;                              /* since the start */
+    double ceilings[TREND_COUNT];               /* what each can reach, as last known; else NaN */
     float history[TREND_COUNT][HISTORY_LENGTH]; /* rings, by the number of the sample */
 };
 
@@ -35,7 +36,8 @@ struct board {
     uint64_t samples;
     int64_t elapsed_ns;
     double cpu_pct;
-    double host_memory[2]; /* used, and in all */
+    const char *stalled_source; /* or NULL */
+    double host_memory[2];      /* used, and in all */
 
     int news; /* a descriptor that becomes readable with each sample */
     struct probe *probe;
@@ -53,7 +55,5 @@ enum metric memory_metric(const struct card *card, bool is_total);
 /* The value that many samples ago. NaN if there is none. */
 double card_past(const struct board *board, const struct card *card, enum trend trend,
                  uint64_t age);
-/* What the trend can reach at most. NaN if that is not known. */
-double card_ceiling(const struct card *card, enum trend trend);
 
 #endif

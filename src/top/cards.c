@@ -71,7 +71,7 @@ static void draw_memory(const struct card *card, struct area cell)
 {
     enum metric metric = memory_metric(card, false);
     double used = card->values[metric];
-    double total = card_ceiling(card, TREND_MEMORY);
+    double total = card->ceilings[TREND_MEMORY];
     struct shown text = isnan(used) ? show_reading(card, metric, metric) : show_bytes(used);
 
     if (used >= 0 && total > 0)
@@ -83,7 +83,7 @@ static void draw_memory(const struct card *card, struct area cell)
 static void draw_power(const struct card *card, struct area cell)
 {
     double watts = card->values[METRIC_POWER];
-    double limit = card_ceiling(card, TREND_POWER);
+    double limit = card->ceilings[TREND_POWER];
     bool has_bar = watts >= 0 && limit > 0;
 
     draw_bar(cell, INK_POWER, has_bar ? watts / limit : NAN,
@@ -92,19 +92,26 @@ static void draw_power(const struct card *card, struct area cell)
                  .text);
 }
 
+/* The gravest come first, since the lane may have room for only one. */
 static void put_reasons(const struct card *card, struct buffer *text)
 {
+    static const struct {
+        uint32_t bits;
+        const char *word;
+    } reasons[] = {
+        {GPUWATT_THROTTLE_POWER_BRAKE, "brake"},
+        {GPUWATT_THROTTLE_HARDWARE_THERMAL | GPUWATT_THROTTLE_THERMAL, "heat"},
+        {GPUWATT_THROTTLE_HARDWARE_SLOWDOWN, "slowdown"},
+        {GPUWATT_THROTTLE_CURRENT_LIMIT, "current"},
+        {GPUWATT_THROTTLE_POWER_LIMIT, "power"},
+    };
     uint32_t bits =
         card->states[METRIC_THROTTLE] == GPUWATT_OK ? (uint32_t)card->values[METRIC_THROTTLE] : 0;
 
-    for (size_t i = 0; i < THROTTLE_REASON_COUNT; i++) {
-        if (bits & throttle_reasons[i].bit && throttle_reasons[i].culprit)
-            buffer_join(text, ", ", throttle_reasons[i].name);
+    for (size_t i = 0; i < ARRAY_LENGTH(reasons); i++) {
+        if (bits & reasons[i].bits)
+            buffer_join(text, ", ", reasons[i].word);
     }
-    for (char *joint = text->data; joint && (joint = strchr(joint, '_'));)
-        *joint = ' ';
-    if (strcmp(buffer_text(text), "power limit") == 0)
-        buffer_truncate(text, strlen("power"));
 }
 
 /* Makers' names take room and tell nothing, and a MIG instance's name repeats its card's. */

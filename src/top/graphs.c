@@ -47,7 +47,7 @@ static double ceiling_of(const struct view *view, enum trend trend)
 
     for (size_t i = 0; trend != TREND_LOAD && i < view->board->count; i++) {
         if (is_graphed(view, i))
-            add_known(&sum, card_ceiling(&view->board->cards[i], trend));
+            add_known(&sum, view->board->cards[i].ceilings[trend]);
     }
     return trend == TREND_LOAD ? 100 : sum;
 }

@@ -92,6 +92,10 @@ static void draw_footer(const struct view *view, struct area line)
         buffer_printf(&text, " %s", *view->message ? view->message : "Any key goes back.");
     } else if (*view->filter) {
         buffer_printf(&text, " Filter: %s   Esc clear  ? help  q quit", view->filter);
+    } else if (view->board->stalled_source) {
+        buffer_printf(&text, " ? help  q quit   %s: a driver call hangs",
+                      view->board->stalled_source);
+        ink = INK_ALERT;
     } else if (*view->notice) {
         buffer_printf(&text, " ? help  q quit   %s", view->notice);
         ink = INK_ALERT;

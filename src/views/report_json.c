@@ -227,6 +227,7 @@ void put_run_json(const struct summary *summary, struct json *json)
 {
     json_string(json, "name", summary->run->name);
     json_string(json, "run_id", summary->run->run_id);
+
     json_strings(json, "command", &summary->run->command);
     json_string(json, "started", iso_timestamp(summary->run->started_ns).text);
     json_number(json, "period_s", to_seconds(summary->run->period_ns));
@@ -243,6 +244,7 @@ void report_json(const struct summary *summary, struct json *json)
     json_begin_object(json, NULL);
     json_integer(json, "schema", JSON_SCHEMA);
     put_run_json(summary, json);
+    json_string(json, "path", summary->folder.length ? summary->folder.data : NULL);
     json_number(json, "idle_power_w", summary->idle_w);
     json_number(json, "energy_above_idle_j", summary->above_idle_j);
     put_bill(summary, json);

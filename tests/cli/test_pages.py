@@ -48,6 +48,34 @@ def test_counters_are_drawn_as_power_and_added_up(rig):
     assert view["bars"] == [["gpu0", 1000, "1.00 kJ"], ["cpu0", 300, "300.0 J"]]
 
 
+def test_the_total_goes_on_when_a_host_has_finished(rig):
+    whole = views(rig, steady(600, 100, "a"), steady(200, 20, "b"))[0]
+    total = points(whole, "total", "devices, sum of 2")[:-1]
+    assert {(time > 20, round(mean)) for time, mean, _, _ in total if abs(time - 20) > 0.1} == {
+        (False, 800),
+        (True, 600),
+    }
+
+
+def test_a_sensor_that_keeps_failing_still_has_a_line(rig):
+    samples = [(t, [[FAILED if t % 8 == 7 else 300], [100]]) for t in range(40_001)]
+    [view] = views(rig, gwr.encode([gpu("power_w"), cpu("power_w")], samples))
+    means = [mean for _, mean, _, _ in points(view, "power", "gpu0")]
+    assert 0 < means.count(None) < len(means) / 10
+    assert {mean for _, mean, _, _ in points(view, "total", "devices, sum of 2")[:-1]} == {400}
+
+
+def test_a_kernel_that_became_slow_is_compared_with_its_short_self(rig):
+    before = workload(
+        rig.folder / "a", [dispatch("long", 9000), dispatch("short", 10), dispatch("x", 5)]
+    )
+    after = workload(rig.folder / "b", [dispatch("short", 90_000)])
+    data = page_data(rig.call("analyze", before, after, "--format", "html", "--top", "1").stdout)
+    assert [(each["name"], each["totalNs"]) for each in data["workloads"][0]["partners"]] == [
+        ("short", 10)
+    ]
+
+
 def test_rounds_lie_end_to_end(rig):
     data = page_data(
         rig.call("report", rounds(rig.folder / "run", 100, 200), "--format", "html").stdout

@@ -63,6 +63,7 @@ def test_dcgm_exporters_names_units_and_labels(rig):
         )
         [(labels, mebibytes)] = server.series("DCGM_FI_DEV_FB_USED", GPU_I_PROFILE="1g.10gb")
         assert (mebibytes, labels["gpu"], labels["UUID"][:5]) == (1024, "1", "GPU-1")
+        assert server.values("DCGM_FI_DEV_FB_USED", gpu="1") == [44, 1024]
         assert server.values("DCGM_FI_DEV_GPU_UTIL") == [87]
         assert server.values("gpuwatt_power_watts") == []
 

@@ -67,9 +67,9 @@ def test_32_gpus_scroll_when_small_and_all_show_when_large(rig, top):
 
 
 def test_without_colour_or_utf8(rig, top):
-    rig.nvidia({**L40S, "name": "Caf\u00e9"})
+    rig.nvidia({**L40S, "name": "Caf\u00e9", "throttle": 0x64})
     terminal = top(LC_ALL="C", NO_COLOR="1")
-    assert terminal.shows("###", "Caf?").isascii()
+    assert terminal.shows("###", "Caf?", "heat,").isascii()
     assert not re.search(r"\x1b\[3[0-8]", terminal.screen("-e"))
 
 
@@ -121,7 +121,7 @@ def test_names_stay_text(rig, top):
 def test_a_hung_driver_leaves_the_keys_alive(rig, top):
     rig.nvidia({**L40S, "delay.nvmlDeviceGetUtilizationRates": "600000000 1"})
     terminal = top()
-    terminal.shows("failed")
+    terminal.shows("failed", "a driver call hangs", "of 300 W")
     terminal.press("?")
     terminal.shows("Any key goes back")
     terminal.press("x", "q")

@@ -77,6 +77,15 @@ class OnEveryEngine:
         rig.call("db", "import", other, "--run-id", "2")
         assert rig.json("db", "show", "job")["energy_j"] == 2000
 
+    def test_a_part_of_a_run_does_not_replace_the_whole(self, rig, sql):
+        whole = store(rig.folder / "run", *[steady(hostname=name) for name in "ab"])
+        shorter = store(rig.folder / "cut", *[steady(seconds=5, hostname=name) for name in "ab"])
+        rig.call("db", "import", shorter, whole)
+        for part in (whole / "0.gwr", shorter):
+            assert "holds more" in rig.call("db", "import", part, expect=1).stderr
+        rig.call("db", "remove", "job", "-o", "no/such/folder", expect=1)
+        assert sql("SELECT energy_j FROM runs") == [(2000,)]
+
     def test_parallel_imports_into_a_new_database(self, rig, sql):
         folder = a_workload(rig)
         imports = [rig.start("db", "import", folder, "--name", f"n{i % 6}") for i in range(12)]

@@ -29,6 +29,11 @@ static int plan_stages(struct plan *plan)
     plan->idle_ns = call_number(call, OPTION_IDLE);
     if (MAX(plan->rounds, plan->warmups) > MOST_ROUNDS)
         return fail(EINVAL, "--rounds and --warmup can each be %d at most", MOST_ROUNDS);
+    if (call_number(call, OPTION_ATTACH) &&
+        (plan->rounds > 1 || plan->warmups > 0 || plan->idle_ns > 0))
+        return fail(
+            EINVAL,
+            "rounds, a warm-up and idle time need the command line: gpuwatt run -- COMMAND");
     if (plan->is_nested) {
         plan->rounds = 1;
         plan->warmups = plan->idle_ns = 0;

@@ -13,6 +13,7 @@
 #include "jobs/cluster/roll_call.h"
 #include "jobs/reading/run_reader.h"
 #include "jobs/relay.h"
+#include "views/report.h"
 
 /* A rank that has not shown up by then is taken to have a disk of its own. */
 #define RANKS_ARRIVE_WITHIN_NS (3 * SECOND)
@@ -45,11 +46,21 @@ static void print_outcome(const struct plan *plan, const struct summary *summary
     output_close(&output);
 }
 
+static void save_summary(const struct plan *plan, const struct summary *summary)
+{
+    struct output output = {.path = call_text(plan->call, OPTION_SUMMARY), .fd = -1};
+    struct json json = output_json(&output);
+
+    report_json(summary, &json);
+    output_close(&output);
+}
+
 static void summarise_account(const struct plan *plan, struct outcome *outcome,
                               struct summary *summary)
 {
     summary_add_round(summary, &outcome->account, 1, false);
     outcome->account = NULL;
+    buffer_put(&summary->folder, buffer_text(&plan->folder.path));
     summary_settle(summary);
     if (outcome->write_error) {
         fail_to_write(plan, outcome->write_error);
@@ -73,6 +84,8 @@ static void summarise(const struct plan *plan, struct outcome *outcome)
         warn("%s", last_error());
     if (summary.run)
         print_outcome(plan, &summary, files.count > 0 && !outcome->write_error);
+    if (summary.run && call_has(plan->call, OPTION_SUMMARY))
+        save_summary(plan, &summary);
     if (summary.findings.is_incomplete || (summary.run && isnan(summary.figures.total.joules)))
         fall_short(plan, outcome);
     if (plan_has_folder(plan) && files.count == 0)

@@ -194,7 +194,8 @@ struct outcome run_stage(const struct plan *plan, bool keeps_account)
     struct outcome outcome = {0};
     struct job job;
 
-    if (job_prepare(&job, plan->call->operands, is_idle ? plan->idle_ns : 0) < 0)
+    if (job_prepare(&job, plan->call->operands, is_idle ? plan->idle_ns : 0,
+                    call_number(plan->call, OPTION_ATTACH)) < 0)
         return (struct outcome){.status = complain(EXIT_OWN_FAILURE, "%s", last_error())};
     if (keeps_account)
         measurement.recorder.writer.account = calloc(1, sizeof(struct host_account));

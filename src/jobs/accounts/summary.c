@@ -233,6 +233,7 @@ void summary_free(struct summary *summary)
     free(summary->regions);
     interner_free(&summary->host_keys);
     interner_free(&summary->region_names);
+    buffer_free(&summary->folder);
     findings_free(&summary->findings);
     *summary = (struct summary){0};
 }

@@ -71,6 +71,7 @@ struct job_region {
 };
 
 struct summary {
+    struct buffer folder; /* of its first recording; empty if none was written */
     struct rates rates;
     struct findings findings;
     struct host_account **hosts; /* each over all rounds */

@@ -6,6 +6,7 @@
 
 /* A total is given only where this share of its devices' time was measured. */
 #define LEAST_COVERAGE 0.995
+#define DASH_BUCKETS 32
 
 const struct quantity_names quantities[QUANTITY_COUNT] = {
     [QUANTITY_TOTAL] = {"total", "Power in all", "W"},
@@ -15,20 +16,30 @@ const struct quantity_names quantities[QUANTITY_COUNT] = {
     [QUANTITY_REGION] = {"region", "Regions", ""},
 };
 
+/* Where every bucket has a hole, the line is dashed instead of gone. */
+static bool breaks_line(const struct curve *curve, size_t index)
+{
+    const struct bucket *bucket = &curve->track.buckets[index];
+
+    return curve->members == 1 && bucket->has_hole &&
+           (index % DASH_BUCKETS == 0 || !bucket[-1].has_hole);
+}
+
 struct point curve_point(const struct curve *curve, size_t index)
 {
     const struct bucket *bucket = &curve->track.buckets[index];
-    double members = (double)curve->members;
     double mean = bucket->integral / bucket->covered_ns;
+    double total = mean * bucket->expected_ns / (double)curve->track.step_ns;
+    bool is_cut_by_the_end = index + 1 == curve->track.count;
 
     if (bucket->covered_ns == 0)
         return (struct point){NAN, NAN, NAN};
     if (curve->quantity != QUANTITY_TOTAL)
-        return (struct point){bucket->has_hole && curve->members == 1 ? NAN : mean, bucket->lowest,
+        return (struct point){breaks_line(curve, index) ? NAN : mean, bucket->lowest,
                               bucket->highest};
-    if (bucket->covered_ns < LEAST_COVERAGE * members * (double)curve->track.step_ns)
+    if (bucket->covered_ns < LEAST_COVERAGE * bucket->expected_ns || is_cut_by_the_end)
         return (struct point){NAN, NAN, NAN};
-    return (struct point){mean * members, mean * members, mean * members};
+    return (struct point){total, total, total};
 }
 
 double curve_peak(const struct curve *curve)
@@ -50,7 +61,7 @@ void put_curve_label(const struct curve *curve, struct buffer *out)
 
 bool is_worth_drawing(const struct curve *curve)
 {
-    return curve->quantity != QUANTITY_TOTAL || curve->members > 1;
+    return curve->quantity != QUANTITY_TOTAL || (curve->members > 1 && curve_peak(curve) > 0);
 }
 
 int64_t history_duration_ns(const struct history *history)

@@ -51,6 +51,12 @@ struct historian {
     struct pen regions[MOST_TRACKED_REGIONS];
 };
 
+/* Counts through every feed of every device. */
+static struct track *track_at(const struct historian *historian, size_t index)
+{
+    return &historian->pens[index / ARRAY_LENGTH(feeds)][index % ARRAY_LENGTH(feeds)].track;
+}
+
 static const char *phase_of(const struct description *run)
 {
     if (!run->phase)
@@ -76,8 +82,7 @@ static void begin_host(void *context, const struct host_account *host)
     historian->host = host;
     historian->pens = must(calloc(host->ledger.count + 1, sizeof(*historian->pens)));
     for (size_t i = 0; i < host->ledger.count * ARRAY_LENGTH(feeds); i++)
-        historian->pens[i / ARRAY_LENGTH(feeds)][i % ARRAY_LENGTH(feeds)].track =
-            track_new(run->period_ns / 2, limit);
+        *track_at(historian, i) = track_new(run->period_ns / 2, limit);
     for (size_t i = 0; i < MOST_TRACKED_REGIONS; i++)
         historian->regions[i] = (struct pen){track_new(0, limit)};
 }
@@ -245,11 +250,14 @@ static void end_host(void *context, const struct host_account *host)
     int64_t *end_ns = &history->stage_ends_ns[history->stage_count - 1];
 
     *end_ns = MAX(*end_ns, historian->stage_start_ns + host->ledger.duration_ns);
+    for (size_t i = 0; i < host->ledger.count * ARRAY_LENGTH(feeds); i++)
+        track_finish(track_at(historian, i), historian->stage_start_ns,
+                     historian->stage_start_ns + host->ledger.duration_ns);
     add_host(historian, historian->expected_hosts > 1, true, &history->job);
     if (historian->expected_hosts > 1)
         keep_host(historian);
     for (size_t i = 0; i < host->ledger.count * ARRAY_LENGTH(feeds); i++)
-        track_free(&historian->pens[i / ARRAY_LENGTH(feeds)][i % ARRAY_LENGTH(feeds)].track);
+        track_free(track_at(historian, i));
     for (size_t i = 0; i < MOST_TRACKED_REGIONS; i++)
         track_free(&historian->regions[i].track);
     free(historian->pens);

@@ -25,6 +25,7 @@ static void join(struct bucket *bucket, struct bucket other)
     }
     bucket->integral += other.integral;
     bucket->covered_ns += other.covered_ns;
+    bucket->expected_ns += other.expected_ns;
     bucket->has_hole |= other.has_hole;
 }
 
@@ -58,8 +59,8 @@ void track_add(struct track *track, int64_t from_ns, int64_t to_ns, double value
         int64_t index = from_ns / track->step_ns;
         int64_t span_ns = MIN((index + 1) * track->step_ns, to_ns) - from_ns;
 
-        join(&track->buckets[index],
-             (struct bucket){value * (double)span_ns, (double)span_ns, (float)value, (float)value});
+        join(&track->buckets[index], (struct bucket){value * (double)span_ns, (double)span_ns, 0,
+                                                     (float)value, (float)value});
         from_ns += span_ns;
     }
 }
@@ -69,6 +70,24 @@ void track_add_hole(struct track *track, int64_t from_ns, int64_t to_ns)
     int64_t middle_ns = reach(track, from_ns / 2 + to_ns / 2);
 
     track->buckets[middle_ns / track->step_ns].has_hole = true;
+}
+
+void track_finish(struct track *track, int64_t from_ns, int64_t to_ns)
+{
+    if (track->count == 0)
+        return;
+    to_ns = reach(track, to_ns - 1) + 1;
+    for (size_t i = 0; i < track->count; i++) {
+        struct bucket *bucket = &track->buckets[i];
+        int64_t start_ns = (int64_t)i * track->step_ns;
+
+        bucket->expected_ns =
+            (double)MAX(MIN(start_ns + track->step_ns, to_ns) - MAX(start_ns, from_ns), 0);
+        if (bucket->expected_ns > 0 && 2 * bucket->covered_ns >= bucket->expected_ns) {
+            bucket->integral *= bucket->expected_ns / bucket->covered_ns;
+            bucket->covered_ns = bucket->expected_ns;
+        }
+    }
 }
 
 void track_merge(struct track *track, const struct track *other)

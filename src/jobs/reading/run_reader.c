@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/must.h"
 #include "base/parallel.h"
 #include "base/text.h"
@@ -141,6 +142,12 @@ int read_run(const struct strings *recordings, const struct observer *observer,
     struct file_range fullest = fullest_round(rest);
     struct file_range stage;
 
+    if (index.count > 0) {
+        const char *path = index.files[0].path;
+
+        buffer_printf(&summary->folder, "%.*s", (int)MAX(file_name(path) - path - 1, 1),
+                      strchr(path, '/') ? path : ".");
+    }
     while (take_stage(&rest, &stage))
         read_stage(stage, fullest, observer, summary);
     run_index_free(&index);

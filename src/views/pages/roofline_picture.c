@@ -13,8 +13,10 @@
 #define WIDTH 760
 #define HEIGHT 500
 #define LABEL_HEIGHT 14
-#define LONGEST_NAME 30
-#define MOST_LABELLED 8 /* a page shows the other kernels only when they are chosen */
+#define NAME_HEAD 18
+#define NAME_TAIL 10
+#define BOLD_WIDTH (1.2 * PLOT_CHARACTER_WIDTH)
+#define MOST_LABELLED 8 /* the others have only their ranks */
 
 static const struct level {
     const char *title;
@@ -56,6 +58,7 @@ struct roofline {
     bool is_theoretical;
     struct kernel_points *kernels;
     size_t count;
+    size_t most;       /* how many kernels were looked at */
     size_t idle_count; /* kernels without floating-point work */
     double *label_heights;
     size_t label_count;
@@ -265,20 +268,40 @@ static double free_height(struct roofline *roofline, double wanted)
     return *PUSH(roofline->label_heights, roofline->label_count) = wanted;
 }
 
+/* Names often differ only at the end. */
+static void put_brief_name(struct buffer *label, const struct buffer *name)
+{
+    struct buffer safe = {0};
+
+    text_put_safe(&safe, buffer_text(name));
+
+    const char *text = buffer_text(&safe);
+    size_t width = text_width(text);
+
+    if (width <= NAME_HEAD + 2 + NAME_TAIL)
+        buffer_put(label, text);
+    else
+        buffer_printf(label, "%.*s..%s", (int)text_fit(text, NAME_HEAD), text,
+                      text + text_fit(text, width - NAME_TAIL));
+    buffer_free(&safe);
+}
+
 static void put_kernel_label(struct roofline *roofline, const struct kernel_points *kernel,
                              double right)
 {
     const struct plot *plot = &roofline->plot;
     double y = plot_y(plot, kernel->rate);
-    double height = kernel->rank < MOST_LABELLED ? free_height(roofline, y + LABEL_HEIGHT + 4)
-                                                 : y + LABEL_HEIGHT + 4;
     struct buffer label = {0};
 
+    if (kernel->rank >= MOST_LABELLED) {
+        put_label(plot->out, right + 7, y + 3, "font-size=\"9\"", show("%zu", kernel->rank).text);
+        return;
+    }
     buffer_printf(&label, "%zu ", kernel->rank);
-    text_put_safe(&label, buffer_text(&kernel->name));
-    buffer_truncate(&label, text_fit(buffer_text(&label), LONGEST_NAME));
+    put_brief_name(&label, &kernel->name);
 
-    bool fits_right = right + 10 + PLOT_CHARACTER_WIDTH * (double)label.length < WIDTH;
+    double height = free_height(roofline, y + LABEL_HEIGHT + 4);
+    bool fits_right = right + 10 + BOLD_WIDTH * (double)label.length < WIDTH;
     double x = right + (fits_right ? 10 : -2);
 
     put_line(plot->out, right, y, x, height - 4, "stroke=\"currentColor\" opacity=\"0.4\"");
@@ -298,8 +321,8 @@ static void put_kernel(struct roofline *roofline, const struct kernel_points *ke
     if (kernel->is_baseline)
         buffer_put(plot->out, "<g class=\"baseline\">\n");
     else
-        buffer_printf(plot->out, "<g class=\"kernel%s\" data-rank=\"%zu\">\n",
-                      kernel->rank < MOST_LABELLED ? "" : " minor", kernel->rank);
+        buffer_printf(plot->out, "<g class=\"kernel\" data-rank=\"%zu\"%s>\n", kernel->rank,
+                      kernel->rank < MOST_LABELLED ? "" : " opacity=\"0.4\"");
     for (size_t i = LEVEL_COUNT; i-- > 0;) {
         if (isnan(kernel->intensities[i]))
             continue;
@@ -322,7 +345,7 @@ static void put_kernel(struct roofline *roofline, const struct kernel_points *ke
     buffer_put(plot->out, "</g>\n");
 }
 
-static void put_footnote(const struct roofline *roofline)
+static void put_footnote(const struct roofline *roofline, size_t kernel_count)
 {
     struct buffer note = {0};
 
@@ -331,9 +354,11 @@ static void put_footnote(const struct roofline *roofline)
                                                    : "Ceilings are measured.");
     if (roofline->count > 0 && roofline->kernels[roofline->count - 1].is_baseline)
         buffer_join(&note, " ", "Hollow points are the baseline's.");
+    if (kernel_count > roofline->most)
+        buffer_printf(&note, " The longest %zu of %zu kernels.", roofline->most, kernel_count);
     if (roofline->idle_count > 0)
-        buffer_printf(&note, " Left out, with no FLOPs counted: %zu kernel%s.",
-                      roofline->idle_count, roofline->idle_count > 1 ? "s" : "");
+        buffer_printf(&note, " No FLOPs counted: %zu kernel%s.", roofline->idle_count,
+                      roofline->idle_count > 1 ? "s" : "");
     put_label(roofline->plot.out, roofline->plot.left, HEIGHT - 8,
               "font-size=\"11\" opacity=\"0.8\"", buffer_text(&note));
     buffer_free(&note);
@@ -349,9 +374,13 @@ static void draw(struct roofline *roofline, const struct analysis *analysis, boo
     put_axes(&roofline->plot);
     put_slopes(roofline);
     put_roofs(roofline);
+    /* No label may cover the points of a named kernel. */
+    for (size_t i = 0; i < roofline->count && roofline->kernels[i].rank < MOST_LABELLED; i++)
+        *PUSH(roofline->label_heights, roofline->label_count) =
+            plot_y(&roofline->plot, roofline->kernels[i].rate) + 4;
     for (size_t i = 0; i < roofline->count; i++)
         put_kernel(roofline, &roofline->kernels[i]);
-    put_footnote(roofline);
+    put_footnote(roofline, analysis->kernel_count);
     picture_end(roofline->plot.out);
     buffer_free(&title);
 }
@@ -360,7 +389,8 @@ int put_roofline_picture(struct analysis *analysis, struct analysis *baseline,
                          const struct look *look, bool stands_alone, struct buffer *out)
 {
     int top = stands_alone ? 56 : 28;
-    struct roofline roofline = {{out, 72, top, WIDTH - 100, HEIGHT - top - 62}, .top_rate = NAN};
+    struct roofline roofline = {
+        {out, 72, top, WIDTH - 100, HEIGHT - top - 62}, .top_rate = NAN, .most = look->top};
 
     for (size_t i = 0; i < LEVEL_COUNT; i++)
         roofline.bandwidths[i] = ceiling_of(&roofline, analysis, levels[i].ceiling);

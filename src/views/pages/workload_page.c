@@ -16,6 +16,7 @@ struct side {
     size_t kernel_count; /* those that can be chosen */
 
     struct json *json;
+    const struct interner *wanted; /* the short names of the kernels that other workloads show */
 };
 
 static void put_rounded(struct json *json, const char *key, double value)
@@ -178,6 +179,33 @@ static void put_system(const struct sysinfo *info, bool shows_command, struct js
     json_end_object(json);
 }
 
+/* A kernel that has become slow was not among the baseline's longest. */
+static void put_partners(const struct side *side)
+{
+    struct buffer name = {0};
+
+    json_begin_array(side->json, "partners");
+    for (size_t i = side->kernel_count; side->wanted && i < side->analysis->kernel_count; i++) {
+        buffer_truncate(&name, 0);
+        put_short_name(&name, side->analysis->kernels[i].name);
+        if (interner_find(side->wanted, buffer_text(&name)) != NOT_FOUND)
+            put_kernel(side, &side->analysis->kernels[i]);
+    }
+    json_end_array(side->json);
+    buffer_free(&name);
+}
+
+static void list_shown_kernels(const struct analysis *analysis, size_t most, struct interner *names)
+{
+    for (size_t i = 0; i < MIN(analysis->kernel_count, most); i++) {
+        struct buffer name = {0};
+
+        put_short_name(&name, analysis->kernels[i].name);
+        must_intern(names, buffer_text(&name));
+        buffer_free(&name);
+    }
+}
+
 static void put_side(const struct side *side, bool shows_command)
 {
     const struct analysis *analysis = side->analysis;
@@ -196,6 +224,7 @@ static void put_side(const struct side *side, bool shows_command)
     for (size_t i = 0; i < side->kernel_count; i++)
         put_kernel(side, &analysis->kernels[i]);
     json_end_array(json);
+    put_partners(side);
     put_tables(side);
     put_dispatches(analysis, json);
     put_system(&analysis->workload.sysinfo, shows_command, json);
@@ -214,11 +243,16 @@ void put_workload_page(struct analysis *analyses, size_t count, const struct loo
     }
 
     struct json json = page_begin_data(out);
+    struct interner wanted = {0};
 
+    for (size_t i = 1; i < count; i++)
+        list_shown_kernels(&analyses[i], look->top, &wanted);
     json_begin_array(&json, "workloads");
     for (size_t i = 0; i < count; i++)
-        put_side(&(struct side){&analyses[i], MIN(analyses[i].kernel_count, look->top), &json},
+        put_side(&(struct side){&analyses[i], MIN(analyses[i].kernel_count, look->top), &json,
+                                i == 0 ? &wanted : NULL},
                  shows_command);
     json_end_array(&json);
+    interner_free(&wanted);
     page_end_data(&json, "common,choice,panels,diagram,workload");
 }

@@ -1,0 +1,119 @@
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from typing import Callable
+
+from ._library import check, known, lib, optional_text, read
+from ._machine import KnownDevice, get_machine
+
+
+@dataclass(frozen=True)
+class DeviceEnergy:
+    """If `energy_j` is None, `state` says why. Only the `counted` ones add up to the total."""
+
+    energy_j: float | None
+    energy_error_j: float | None
+    state: str
+    method: str | None
+    counted: bool
+
+
+@dataclass(frozen=True)
+class Measurement:
+    energy_j: float | None
+    energy_error_j: float | None
+    state: str
+    duration_s: float
+    complete: bool
+    has_estimate: bool
+    simulated: bool
+    devices: dict[str, DeviceEnergy]
+
+    @property
+    def mean_power_w(self) -> float | None:
+        return None if self.energy_j is None else self.energy_j / self.duration_s
+
+
+class Meter:
+    """
+    The energy of a stretch of this program. Any number may run at once.
+
+    `sync` is called at its start and end, to wait for queued GPU work. `options` are the library's.
+    """
+
+    def __init__(self, *, sync: Callable[[], object] | None = None, **options: object):
+        self._machine = get_machine(options)
+        self._handle = self._machine.make(lib.gpuwatt_meter_new, lib.gpuwatt_meter_free)
+        self._lock = threading.Lock()
+        self._sync = sync or (lambda: None)
+
+    def start(self) -> None:
+        """From 0 J."""
+        self._sync()
+        with self._lock:
+            check(lib.gpuwatt_meter_start(self._handle.pointer))
+
+    def stop(self) -> Measurement:
+        try:
+            self._sync()
+        finally:
+            with self._lock:
+                lib.gpuwatt_meter_stop(self._handle.pointer)
+        return self.read()
+
+    def __enter__(self) -> Meter:
+        self.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        if not self._handle.is_inherited:
+            self.stop()
+
+    def _energy_of(self, device: KnownDevice) -> DeviceEnergy:
+        both = self._handle.pointer, device.pointer
+        joules, state = read(lib.gpuwatt_meter_energy, *both)
+        return DeviceEnergy(
+            energy_j=joules,
+            energy_error_j=known(lib.gpuwatt_meter_error_j(*both)),
+            state=state,
+            method=optional_text(lib.gpuwatt_meter_method(*both)),
+            counted=lib.gpuwatt_meter_counts(*both),
+        )
+
+    def read(self) -> Measurement:
+        """Every figure up to now, or up to its stop."""
+        meter = self._handle.pointer
+        metered = [
+            each for each in self._machine.devices if {"energy_j", "power_w"} & set(each.sensors)
+        ]
+        with self._lock:
+            lib.gpuwatt_meter_read(meter)
+            joules, state = read(lib.gpuwatt_meter_energy, meter, None)
+            devices = {device.id: self._energy_of(device) for device in metered}
+            return Measurement(
+                energy_j=joules,
+                energy_error_j=known(lib.gpuwatt_meter_error_j(meter, None)),
+                state=state,
+                duration_s=lib.gpuwatt_meter_seconds(meter),
+                complete=lib.gpuwatt_meter_is_complete(meter),
+                has_estimate=any(
+                    each.counted and each.method == "estimate" for each in devices.values()
+                ),
+                simulated=self._machine.simulated,
+                devices=devices,
+            )
+
+    @property
+    def energy_j(self) -> float | None:
+        """The total, with each joule once. None if nothing could be measured."""
+        return self.read().energy_j
+
+    @property
+    def by_device(self) -> dict[str, float | None]:
+        """The joules of each device that belongs in the total."""
+        return {name: each.energy_j for name, each in self.read().devices.items() if each.counted}
+
+    @property
+    def duration_s(self) -> float:
+        return self.read().duration_s

@@ -1,0 +1,166 @@
+from __future__ import annotations
+
+import atexit
+import logging
+import os
+import queue
+import threading
+import time
+from dataclasses import dataclass
+from typing import Callable
+
+from ._errors import GpuwattError
+from ._library import Callback, check, known, lib
+from ._machine import Machine, get_machine
+from ._snapshot import Snapshot, take_snapshot
+
+_MOST_WAITING = 256
+_PATIENCE_AT_EXIT_S = 1.0
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """Of the readings that had a value. The order is that of gpuwatt_statistic."""
+
+    count: int
+    mean: float | None
+    deviation: float | None
+    minimum: float | None
+    maximum: float | None
+
+
+class _Courier:
+    """Calls back on a daemon thread, so that neither sampling nor an exit waits for the user."""
+
+    def __init__(self, machine: Machine, callback: Callable[[Snapshot], object]):
+        self._machine = machine
+        self._callback = callback
+        self._waiting: queue.SimpleQueue[Snapshot | None] = queue.SimpleQueue()
+        self._logged: set[type] = set()
+        self.errors = 0
+        self.dropped = 0
+        self.thread = threading.Thread(target=self._deliver, name="gpuwatt-monitor", daemon=True)
+
+    def take(self, sample: int, _context: object) -> None:
+        if self._waiting.qsize() < _MOST_WAITING:
+            self._waiting.put(take_snapshot(self._machine, sample))
+        else:
+            self.dropped += 1
+
+    def _deliver(self) -> None:
+        for snapshot in iter(self._waiting.get, None):
+            try:
+                self._callback(snapshot)
+            except BaseException as error:
+                self.errors += 1
+                if type(error) not in self._logged:
+                    self._logged.add(type(error))
+                    logging.getLogger("gpuwatt").exception("A monitor's callback failed")
+
+    def finish(self, timeout: float | None) -> None:
+        self._waiting.put(None)
+        if self.thread is not threading.current_thread():
+            self.thread.join(timeout)
+
+
+class Monitor:
+    """
+    Samples every `period` seconds in the background, and keeps running statistics.
+
+    `callback` gets a Snapshot of each sample, without processes, on a thread of its own. If it
+    raises, that is logged once for each type, and sampling goes on. The first `warmup` samples
+    count for nothing. `options` are the library's.
+    """
+
+    def __init__(
+        self,
+        callback: Callable[[Snapshot], object] | None = None,
+        *,
+        period: float = 0.1,
+        warmup: int = 0,
+        **options: object,
+    ):
+        self._machine = get_machine(options)
+        self._handle = self._machine.make(lib.gpuwatt_monitor_new, lib.gpuwatt_monitor_free)
+        self._callback = callback
+        self._courier: _Courier | None = None
+        self._lock = threading.Lock()
+        period_ns = round(min(max(period, 0), 9e9) * 1e9)
+        check(lib.gpuwatt_monitor_set_period_ns(self._handle.pointer, period_ns))
+        check(lib.gpuwatt_monitor_set_warmup(self._handle.pointer, max(warmup, 0)))
+
+    def start(self) -> None:
+        """With new statistics."""
+        monitor = self._handle.pointer
+        with self._lock:
+            if self in _running:
+                raise GpuwattError("the monitor is running")
+            if self._callback is not None:
+                self._courier = _Courier(self._machine, self._callback)
+                self._entry = Callback(self._courier.take)
+                check(lib.gpuwatt_monitor_set_callback(monitor, self._entry, None))
+                self._courier.thread.start()
+            _running.add(self)
+            check(lib.gpuwatt_monitor_start(monitor))
+
+    def _stop(self, timeout: float | None) -> None:
+        if self._handle.is_inherited:
+            return
+        with self._lock:
+            lib.gpuwatt_monitor_stop(self._handle.pointer)
+            courier = self._courier if self in _running else None
+            _running.discard(self)
+        if courier is not None:
+            courier.finish(timeout)
+
+    def stop(self) -> None:
+        """Returns once the callback has had every sample, unless the callback itself calls it."""
+        self._stop(None)
+
+    def __enter__(self) -> Monitor:
+        self.start()
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        self.stop()
+
+    def statistics(self, device: str, metric: str) -> Statistics:
+        """As in `statistics("gpu0", "power_w")`. KeyError if there is no such sensor."""
+        sensor = {each.id: each for each in self._machine.devices}[device].sensors[metric]
+        count, *rest = (
+            lib.gpuwatt_monitor_statistic(self._handle.pointer, sensor, which) for which in range(5)
+        )
+        return Statistics(int(count), *map(known, rest))
+
+    @property
+    def samples(self) -> int:
+        return int(lib.gpuwatt_monitor_samples(self._handle.pointer))
+
+    @property
+    def missed(self) -> int:
+        """Periods without a sample, because a driver or the interpreter was busy."""
+        return int(lib.gpuwatt_monitor_missed(self._handle.pointer))
+
+    @property
+    def dropped(self) -> int:
+        """Samples that the callback did not get, because it was 256 behind."""
+        return self._courier.dropped if self._courier else 0
+
+    @property
+    def errors(self) -> int:
+        """How often the callback raised."""
+        return self._courier.errors if self._courier else 0
+
+
+_running: set[Monitor] = set()
+
+
+@atexit.register
+def _stop_all() -> None:
+    """The library's thread must not call into an interpreter that is gone."""
+    deadline = time.monotonic() + _PATIENCE_AT_EXIT_S
+    for monitor in list(_running):
+        monitor._stop(max(deadline - time.monotonic(), 0))
+
+
+os.register_at_fork(after_in_child=_running.clear)

@@ -1,0 +1,150 @@
+"""Recorded runs and analysed profiles, as the command gives them."""
+
+from __future__ import annotations
+
+import csv
+import importlib
+import io
+import json
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from ._command import PathName, run_command
+from ._errors import GpuwattError, GpuwattWarning
+
+Row = dict[str, Any]
+_SAMPLE_NUMBERS = {"round": int, "time_s": float, "value": float, "rate": float}
+
+
+class Table(list[Row]):
+    """Flat rows. `pandas.DataFrame(table)` takes it, and so does Polars."""
+
+    def to_pandas(self) -> Any:
+        return importlib.import_module("pandas").DataFrame(self)
+
+
+def _flat(row: Row, **more: object) -> Row:
+    return {
+        **more,
+        **{key: value for key, value in row.items() if not isinstance(value, (list, dict))},
+    }
+
+
+def _pass_on(doubts: Iterable[str]) -> None:
+    for doubt in doubts:
+        warnings.warn(doubt, GpuwattWarning, stacklevel=3)
+
+
+class Run:
+    """A recorded run. Each key of `gpuwatt report --json` is in `summary`, and an attribute."""
+
+    def __init__(self, summary: Row):
+        self.summary = summary
+        self.name: str = summary["name"]
+        self.energy_j: float | None = summary["energy_j"]
+        self.duration_s: float = summary["duration_s"]
+        self.complete: bool = summary["complete"]
+        self.simulated: bool = summary.get("simulated", False)
+        self.hosts = Table(map(_flat, summary["hosts"]))
+        self.devices = Table(
+            _flat(device, hostname=host["hostname"])
+            for host in summary["hosts"]
+            for device in host["devices"]
+        )
+        self.regions = Table(map(_flat, summary["regions"]))
+        self.rounds = Table(map(_flat, summary["rounds"]))
+        self._paths: list[PathName] = [os.path.abspath(summary["path"])] if summary["path"] else []
+
+    def __getattr__(self, key: str) -> Any:
+        try:
+            return vars(self)["summary"][key]
+        except KeyError:
+            raise AttributeError(f"a run has no '{key}'") from None
+
+    def __repr__(self) -> str:
+        label = " (simulated)" if self.simulated else ""
+        return f"<Run {self.name!r}{label}: {self.duration_s} s, {self.energy_j} J>"
+
+    def samples(self) -> Table:
+        """Every reading, with the columns of `gpuwatt report --format csv`."""
+        if not self._paths:
+            raise GpuwattError("this run could not be written, so it has only its summary")
+        text = run_command("report", {"format": "csv"}, self._paths)
+        rows = Table(csv.DictReader(io.StringIO(text, newline="")))
+        for row in rows:
+            row.update(
+                {key: kind(row[key]) if row[key] else None for key, kind in _SAMPLE_NUMBERS.items()}
+            )
+        return rows
+
+    def to_pandas(self) -> Any:
+        """Its devices. `regions`, `hosts`, `rounds` and `samples()` have this method too."""
+        return self.devices.to_pandas()
+
+
+def load(path: PathName = "gpuwatt-results", *more: PathName, **options: object) -> Run:
+    """
+    Reads recordings, a run's folder, or a results folder's latest run.
+
+    `options` are the flags of `gpuwatt report`, such as `pue=1.2`. Each doubt about the run is a
+    GpuwattWarning.
+    """
+    run = Run(json.loads(run_command("report", {**options, "json": True}, [path, *more])))
+    if more or os.path.isfile(path):
+        run._paths = [os.path.abspath(each) for each in (path, *more)]
+    _pass_on(run.summary["warnings"])
+    return run
+
+
+class Analysis:
+    """An analysed profile. `results` has the cells of `gpuwatt analyze --format csv`."""
+
+    def __init__(self, workload: Row, path: PathName, options: Mapping[str, object]):
+        self._path = os.path.abspath(path)
+        self._options = options
+        self.arch: str = workload["arch"]
+        self.dispatches: int = workload["dispatches"]
+        self.warnings: list[str] = workload["warnings"]
+        self.results = Table(workload["results"])
+        self.kernels = Table(
+            {
+                **_flat(kernel),
+                **(kernel["limits"] or [dict.fromkeys(("limit", "score", "advice"))])[0],
+            }
+            for kernel in workload["kernels"]
+        )
+
+    def __repr__(self) -> str:
+        return f"<Analysis of {self.dispatches} dispatches on {self.arch}>"
+
+    def value(self, metric: str, column: str = "overall") -> float | None:
+        """By name or id, as in `value("l2.hit_rate")`. KeyError if there is no such cell."""
+        for cell in self.results:
+            if metric in (cell["name"], cell["id"]) and cell["column"] == column:
+                return None if cell["value"] is None else float(cell["value"])
+        raise KeyError((metric, column))
+
+    def by(self, grouping: str) -> Table:
+        """A row for each "kernel" or "dispatch", with a column for each chosen metric."""
+        options = {**self._options, "by": grouping}
+        return Table(json.loads(run_command("analyze", options, [self._path]))["rows"])
+
+    def to_pandas(self) -> Any:
+        return self.results.to_pandas()
+
+
+def analyze(path: PathName, **options: object) -> Analysis:
+    """
+    Analyses a profile of kernels.
+
+    `options` are the flags of `gpuwatt analyze`, such as `kernel="gemm"` or `metrics=["l2.*"]`.
+    Each doubt about the profile is a GpuwattWarning.
+    """
+    if "by" in options:
+        raise TypeError('use analyze(path).by("kernel")')
+    options = {**options, "json": True}
+    [workload] = json.loads(run_command("analyze", options, [path]))["workloads"]
+    _pass_on(workload["warnings"])
+    return Analysis(workload, path, options)
