@@ -20,7 +20,7 @@ demo:
 test:
 	@scripts/install-packages build extras test
 	@$(call configure_and_build,-DGPUWATT_TESTS=ON)
-	@scripts/run-tests $(BUILD) "not peers"
+	@scripts/run-tests $(BUILD) "$(or $(MARKERS),not peers)"
 
 # Adds the tests that need other people's programs and libraries. MARKERS=peers runs only those.
 test-all:

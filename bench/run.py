@@ -270,12 +270,24 @@ def size_of_pages(rig: Rig) -> bool:
     return all(results)
 
 
+def regions_in_python(rig: Rig) -> bool:
+    rig.nvidia(machines.H100, library={"log": None})
+    rig.env["PYTHONPATH"] = str(BUILD / "python")
+    command = [GPUWATT, "run", "-q", sys.executable, PROJECT / "bench/regions.py"]
+    ours, empty = map(float, subprocess.check_output(command, **rig.options()).split())
+    if rig.json("report")["hosts"][0]["dropped_marks"]:
+        sys.exit("marks were dropped, so their cost is not that of recording them")
+    title = "`with gpuwatt.region(...)`, recording"
+    return show(title, ours, "`with nullcontext()`", empty, "2 us", ours <= 2, "us")
+
+
 BENCHMARKS = [
     status_on_a_radeon,
     status_on_eight_gpus,
     status_among_many_processes,
     analysis_of_every_metric,
     region_markers,
+    regions_in_python,
     report_on_a_thousand_hosts,
     top_on_eight_gpus,
     scrapes_of_eight_gpus,

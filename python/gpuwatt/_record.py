@@ -15,7 +15,6 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import IO, Any, Callable, cast
 
 from ._command import COMMAND
@@ -62,10 +61,11 @@ def _read_variables(pipe: IO[bytes]) -> dict[str, str] | None:
 
 
 class _Recorder:
-    def __init__(self, options: Mapping[str, object], summary_path: Path):
+    def __init__(self, options: Mapping[str, object], summary_file: IO[bytes]):
         self._pid = os.getpid()
-        self._summary_path = summary_path
+        self._summary_file = summary_file
         self._folder = os.getcwd()
+        summary_path = f"/proc/{self._pid}/fd/{summary_file.fileno()}"
         flags = as_flags({**options, "attach": True, "summary": summary_path})
         # In a session of its own, it hears of Ctrl-C only from us.
         self._process = subprocess.Popen(
@@ -117,9 +117,10 @@ class _Recorder:
             os.environ.update({} if value is None else {name: value})
         lib.gpuwatt_region_reconnect()
         self._process.wait()
-        if not self._summary_path.exists():
+        written = self._summary_file.read()
+        if not written:
             return None
-        summary = json.loads(self._summary_path.read_bytes())
+        summary = json.loads(written)
         summary["path"] = summary["path"] and os.path.join(self._folder, summary["path"])
         return Run(summary)
 
@@ -143,22 +144,17 @@ def _recording(
     if lib.gpuwatt_region_is_recording():
         yield
         return
-    pid, status = os.getpid(), 0
-    summary_path = Path(tempfile.mkdtemp(prefix="gpuwatt-"), "summary.json")
-    recorder = None
-    try:
-        recorder = _Recorder(options, summary_path)
-        yield
-    except BaseException as error:
-        status = _status_for(error)
-        raise
-    finally:
-        run = recorder.finish(status) if recorder else None
-        if pid == os.getpid():
-            summary_path.unlink(missing_ok=True)
-            summary_path.parent.rmdir()
-        if run is not None and on_finish is not None:
-            on_finish(run)
+    with tempfile.TemporaryFile() as summary_file:
+        recorder, status = _Recorder(options, summary_file), 0
+        try:
+            yield
+        except BaseException as error:
+            status = _status_for(error)
+            raise
+        finally:
+            run = recorder.finish(status)
+            if run is not None and on_finish is not None:
+                on_finish(run)
 
 
 def record(
