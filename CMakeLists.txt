@@ -4,6 +4,7 @@ project(gpuwatt VERSION 0.1.0 LANGUAGES C
 
 option(GPUWATT_TESTS "Build the tests (needs cmocka)" OFF)
 option(GPUWATT_BENCHMARKS "Build the benchmarks" OFF)
+option(GPUWATT_FUZZ "Link the fuzz targets to libFuzzer (needs clang)" OFF)
 option(GPUWATT_WERROR "Treat warnings as errors" OFF)
 set(GPUWATT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,6 +27,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 add_link_options(LINKER:--as-needed)
 if(GPUWATT_WERROR)
   add_compile_options(-Werror)
+endif()
+if(GPUWATT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 if(GPUWATT_SANITIZE)
   add_compile_options(-fsanitize=${GPUWATT_SANITIZE} -fno-sanitize-recover=all

@@ -17,3 +17,5 @@ endforeach()
 add_executable(actor programs/actor.c)
 target_link_libraries(actor PRIVATE gpuwatt Threads::Threads)
 set_target_properties(actor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_subdirectory(fuzz)

@@ -229,7 +229,7 @@ void put_run_json(const struct summary *summary, struct json *json)
     json_string(json, "run_id", summary->run->run_id);
 
     json_strings(json, "command", &summary->run->command);
-    json_string(json, "started", iso_timestamp(summary->run->started_ns).text);
+    json_string(json, "started_at", iso_timestamp(summary->run->started_ns).text);
     json_number(json, "period_s", to_seconds(summary->run->period_ns));
     if (summary->is_simulated)
         json_bool(json, "simulated", true);

@@ -124,8 +124,8 @@ static void put_object(const struct entry *entry, void *json)
     json_string(json, "state", gpuwatt_state_name(entry->state));
     json_number(json, "value", entry->value);
     json_string(json, "unit", entry->info->unit->symbol);
-    json_number(json, "min", entry->info->unit->lowest);
-    json_number(json, "max", entry->highest);
+    json_number(json, "minimum", entry->info->unit->lowest);
+    json_number(json, "maximum", entry->highest);
     json_string(json, "meaning", entry->info->meaning);
     json_end_object(json);
 }
@@ -156,6 +156,6 @@ static void put_csv_row(const struct entry *entry, void *csv)
 
 void sensors_csv(const struct snapshot *snapshot, struct buffer *out)
 {
-    buffer_put(out, "device,metric,kind,source,state,value,unit,min,max,meaning\n");
+    buffer_put(out, "device,metric,kind,source,state,value,unit,minimum,maximum,meaning\n");
     visit_sensors(snapshot->sample, put_csv_row, &(struct csv){.out = out});
 }

@@ -48,7 +48,7 @@ def try_environment(rig, home):
 
 @pytest.fixture
 def old():
-    """An environment with RHEL 8's compiler and glibc, and the oldest CMake and Python that we support."""
+    """RHEL 8's compiler and glibc, and the oldest CMake and Python that we support."""
     if "GPUWATT_OLD_PREFIX" not in os.environ:
         pytest.skip("set GPUWATT_OLD_PREFIX; CONTRIBUTING.md says to what")
     return Path(os.environ["GPUWATT_OLD_PREFIX"])

@@ -111,7 +111,8 @@ def test_its_commands_run(desk, page):
 )
 def test_its_python_runs(desk, page):
     shutil.copytree(desk.folder / "workloads/app", desk.folder / "prof")
-    given = "import time, unittest.mock\ntorch = unittest.mock.Mock()\ntrain = lambda: time.sleep(0.2)\n"
+    given = "import time, unittest.mock\ntorch = unittest.mock.Mock()\n"
+    given += "train = lambda: time.sleep(0.2)\n"
     (desk.folder / "shown.py").write_text(given + "\n".join(blocks(page, "python")))
     run_line(desk, "python shown.py")
 
@@ -172,7 +173,7 @@ def test_completion(rig, shell):
     try:
         tmux("send-keys", setup, "Enter")
         for typed, whole in [
-            ("ana\t--no\tper_c\tunu\t", "analyze --norm per_cycle unusual-file"),
+            ("ana\t--nor\tper_c\tunu\t", "analyze --norm per_cycle unusual-file"),
             ("report --format perun-h\t", "report --format perun-hdf5"),
             ("db im\t", "db import"),
             ("--simu\t", "--simulate"),

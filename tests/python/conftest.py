@@ -11,7 +11,8 @@ from rig import BUILD, PYTHON
 def python(rig):
     """Runs a script that can import gpuwatt, and returns what it passed to say()."""
     rig.env["PYTHONPATH"] = str(BUILD / "python")
-    preamble = "import gpuwatt, json, os, sys, time\nsay = lambda *all: print(json.dumps(all), flush=True)\n"
+    preamble = "import gpuwatt, json, os, sys, time\n"
+    preamble += "say = lambda *values: print(json.dumps(values), flush=True)\n"
 
     def run(script, expect=0, under=()):
         (rig.folder / "job.py").write_text(preamble + textwrap.dedent(script))

@@ -46,8 +46,10 @@ def test_query_gives_what_status_does(rig, python, machine):
 def test_options_rates_and_errors(rig, python, machine):
     rapl(rig, "intel-rapl:0", "package-0")
     assert python("""
-        say([gpu.id for gpu in gpuwatt.query(gpu=[0, 3]).gpus], gpuwatt.query(simulate=True).simulated)
-        say(gpuwatt.query()["cpu0"].missing["power_w"], gpuwatt.query(window=0.02)["cpu0"].metrics["power_w"])
+        say([gpu.id for gpu in gpuwatt.query(gpu=[0, 3]).gpus])
+        say(gpuwatt.query(simulate=True).simulated)
+        say(gpuwatt.query()["cpu0"].missing["power_w"])
+        say(gpuwatt.query(window=0.02)["cpu0"].metrics["power_w"])
         for options in ({"gpu": 9}, {"colour": 1}):
             try:
                 gpuwatt.query(**options)
@@ -108,7 +110,8 @@ def test_a_monitor_goes_on_after_its_callback_raises(python, machine):
         with gpuwatt.Monitor(callback, period=0.02, warmup=1) as monitor:
             while len(seen) < 5:
                 time.sleep(0.01)
-        say(len(seen), monitor.errors, monitor.samples, dataclasses.astuple(monitor.statistics("gpu0", "power_w")))
+        say(len(seen), monitor.errors, monitor.samples)
+        say(dataclasses.astuple(monitor.statistics("gpu0", "power_w")))
     """)
     assert count == errors == samples >= 5
     assert statistics == [count, 183, 0, 183, 183]

@@ -124,7 +124,8 @@ def test_record_makes_a_run_of_each_call(rig, python):
     said = python("""
         import subprocess
         def finished(run):
-            say(run.name, run.exit_status, [region["name"] for region in run.regions], len(run.samples()) > 9)
+            say(run.name, run.exit_status, [region["name"] for region in run.regions])
+            say(len(run.samples()) > 9)
             say(run.mean_power_w, run.summary["hosts"][0]["job"]["cpu_user_s"])
         @gpuwatt.record(name="mine", period=0.02, on_finish=finished)
         def main(name):
@@ -132,7 +133,8 @@ def test_record_makes_a_run_of_each_call(rig, python):
                 until = os.times().user + 1
                 while os.times().user < until:
                     sum(range(100_000))
-            subprocess.run([sys.executable, "-c", "import gpuwatt\\nwith gpuwatt.region('child'): pass"])
+            script = "import gpuwatt\\nwith gpuwatt.region('child'): pass"
+            subprocess.run([sys.executable, "-c", script])
             return name
         with gpuwatt.region("before"):
             say(main("a"), main("b"), "GPUWATT_MARKS" in os.environ)
@@ -203,7 +205,8 @@ def test_load_gives_flat_rows_and_passes_warnings_on(rig, python):
     assert python("""
         run = gpuwatt.load("-run", pue=2)
         os.chdir("/")
-        say(run.energy_j, run.facility_energy_j, run.devices[0]["hostname"], run.regions[0]["energy_j"])
+        say(run.energy_j, run.facility_energy_j)
+        say(run.devices[0]["hostname"], run.regions[0]["energy_j"])
         say([(row["time_s"], row["rate"]) for row in run.samples()[:2]])
         for path in (os.environ["HOME"] + "/cut", "missing"):
             try:
@@ -220,8 +223,9 @@ def test_analyze_takes_the_commands_flags(rig, python):
     ]
     workload(rig.folder / "w", hits)
     assert python("""
-        found = gpuwatt.analyze("w", kernel=["a,b", "c"], metrics=["l2.hit_rate"], set={"num_xcd": 1})
-        say(found.dispatches, found.value("l2.hit_rate", "avg"), {row["kernel"]: row["l2.hit_rate"] for row in found.by("kernel")})
+        found = gpuwatt.analyze("w", kernel=["a,b", "c"], metrics=["l2.*"], set={"num_xcd": 1})
+        say(found.dispatches, found.value("l2.hit_rate", "avg"))
+        say({row["kernel"]: row["l2.hit_rate"] for row in found.by("kernel")})
     """) == [2, 62.5, {"a,b": 75, "c": 50}]
 
 

@@ -116,7 +116,7 @@ static void put_kernel(struct analysis *analysis, const struct group *kernel, st
 
     json_begin_object(json, NULL);
     json_string(json, "name", kernel->name);
-    json_integer(json, "count", (int64_t)kernel->count);
+    json_integer(json, "calls", (int64_t)kernel->count);
     json_number(json, "total_ns", kernel->total_ns);
     json_begin_array(json, "limits");
     for (size_t i = 0; i < count; i++) {

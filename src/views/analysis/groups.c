@@ -107,7 +107,7 @@ void groups_csv(struct analysis *analysis, struct buffer *out)
     const struct group *group;
 
     buffer_put(out, is_by_dispatch(analysis) ? "kernel,dispatch_id,gpu_id,duration_ns"
-                                             : "kernel,count,duration_ns");
+                                             : "kernel,calls,total_ns");
     for (size_t i = 0; i < columns.count; i++)
         csv_text(&csv, column_name(columns.results[i]).text);
     csv_end_row(&csv);
@@ -141,9 +141,9 @@ void groups_json(struct analysis *analysis, struct json *json)
             json_integer(json, "dispatch_id", group->first.id);
             json_integer(json, "gpu_id", group->first.gpu);
         } else {
-            json_integer(json, "count", (int64_t)group->count);
+            json_integer(json, "calls", (int64_t)group->count);
         }
-        json_number(json, "duration_ns", group->total_ns);
+        json_number(json, is_by_dispatch(analysis) ? "duration_ns" : "total_ns", group->total_ns);
         for (size_t i = 0; i < columns.count; i++)
             json_number(json, column_name(columns.results[i]).text,
                         analysis_value(analysis, group, columns.results[i]->value));

@@ -1,0 +1,16 @@
+/* A table, and then an earlier one. */
+#include "fuzz.h"
+#include "sources/amd/gpu_metrics.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    struct gpu_metrics table;
+    struct gpu_metrics earlier;
+
+    if (gpu_metrics_decode(bytes, size, &table) == 0) {
+        bool has_earlier = gpu_metrics_decode(bytes + size / 2, size - size / 2, &earlier) == 0;
+
+        gpu_metrics_throttle(&table, has_earlier ? &earlier : NULL);
+    }
+    return 0;
+}
