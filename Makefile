@@ -6,7 +6,7 @@ CMAKE_FLAGS ?=
 configure_and_build = cmake -S . -B $(BUILD) --log-level=WARNING $(1) $(CMAKE_FLAGS) && \
                       cmake --build $(BUILD) --parallel $(JOBS) -- --no-print-directory
 
-.PHONY: all demo test test-all bench package lint format clean
+.PHONY: all demo test test-all bench bench-peers fuzz check-hardware package lint format clean
 
 all:
 	@command -v cmake > /dev/null || { echo "gpuwatt needs CMake 3.20 and a C compiler." >&2; exit 1; }
@@ -31,7 +31,20 @@ test-all:
 bench:
 	@scripts/install-packages build extras test bench
 	@$(call configure_and_build,-DGPUWATT_BENCHMARKS=ON)
-	@/usr/bin/python3 bench/run.py $(BUILD)
+	@/usr/bin/python3 bench/run.py $(BUILD) $(BENCH_FLAGS)
+
+# Installs the tools that `make bench` then measures beside ours.
+bench-peers:
+	@scripts/install-packages bench-peers
+	@for tool in gpustat==1.1.1 nvitop==1.5.3 perun==0.9.1 zeus==0.12.3; do \
+	    scripts/python-tool $(BUILD) $$tool; done
+
+fuzz:
+	@scripts/install-packages build extras test lint
+	@scripts/fuzz $(BUILD)/fuzz $(or $(SECONDS),300)
+
+check-hardware: all
+	@python3 tests/hardware/check.py $(BUILD)/bin/gpuwatt
 
 package:
 	@scripts/install-packages build extras package

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -59,6 +60,52 @@ static void produce_text(void *text, FILE *file)
 int replace_file(const char *path, const struct buffer *text)
 {
     return text->failed ? -ENOMEM : replace_file_with(path, produce_text, (void *)text);
+}
+
+#define APPENDING (O_WRONLY | O_APPEND | O_CLOEXEC)
+
+static int write_then_name(const char *path, mode_t mode, const struct buffer *first)
+{
+    char text[PATH_MAX];
+
+    snprintf(text, sizeof(text), "%.*s.", (int)(file_name(path) - path), path);
+
+    int fd = open(text, O_TMPFILE | APPENDING, mode);
+
+    if (fd < 0)
+        return -errno;
+    snprintf(text, sizeof(text), "/proc/self/fd/%d", fd);
+
+    int result = write_fully(fd, first->data, first->length);
+
+    if (result == 0 && linkat(AT_FDCWD, text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) < 0)
+        result = -errno;
+    if (result < 0)
+        close(fd);
+    return result < 0 ? result : fd;
+}
+
+static int name_then_write(const char *path, mode_t mode, const struct buffer *first)
+{
+    int fd = open(path, O_CREAT | O_EXCL | APPENDING, mode);
+
+    if (fd < 0)
+        return -errno;
+
+    int result = write_fully(fd, first->data, first->length);
+
+    if (result < 0) {
+        close(fd);
+        unlink(path);
+    }
+    return result < 0 ? result : fd;
+}
+
+int create_file(const char *path, mode_t mode, const struct buffer *first)
+{
+    int fd = write_then_name(path, mode, first);
+
+    return fd >= 0 || fd == -EEXIST ? fd : name_then_write(path, mode, first);
 }
 
 int make_folders(const char *path)

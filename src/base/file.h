@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "base/buffer.h"
 
@@ -17,12 +18,17 @@ typedef void file_producer(void *context, FILE *file);
 int replace_file_with(const char *path, file_producer *produce, void *context);
 int replace_file(const char *path, const struct buffer *text);
 
+/*
+ * Creates a file that must not exist, and returns a descriptor for appending. Where the file system
+ * has unnamed files, it is never seen without its first bytes, even if this process is killed.
+ */
+int create_file(const char *path, mode_t mode, const struct buffer *first);
+
 /* Creates a folder and its missing parents. */
 int make_folders(const char *path);
 /* Removes a folder with all in it, as far as it can. Links are not followed. */
 void remove_tree(const char *path);
-/* Adds the full paths of what ends in `suffix` and is not hidden, in order. "" is the current one.
- */
+/* Adds the paths of what ends in `suffix` and is not hidden, in order. "" is the current folder. */
 int list_folder(const char *path, const char *suffix, struct strings *paths);
 bool is_folder(const char *path);
 /* What follows the last slash. */

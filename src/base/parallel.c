@@ -16,7 +16,7 @@ struct loop {
     atomic_size_t next;
 };
 
-size_t usable_cores(void)
+static size_t usable_cores(void)
 {
     cpu_set_t cores;
 

@@ -1,4 +1,5 @@
-/* Work for other cores. Where no thread can be had, the caller does it all, with the same result.
+/*
+ * Work for other cores. Where no thread can be had, the caller does it all, with the same result.
  */
 #ifndef GPUWATT_BASE_PARALLEL_H
 #define GPUWATT_BASE_PARALLEL_H
@@ -19,8 +20,5 @@ struct errand {
 /* The errand must be idle. */
 void errand_start(struct errand *errand, void *(*work)(void *), void *argument);
 void errand_wait(struct errand *errand);
-
-/* How many cores this process may use. */
-size_t usable_cores(void);
 
 #endif

@@ -16,7 +16,7 @@
 #include "base/parse.h"
 #include "base/text.h"
 
-bool is_program(const char *path)
+static bool is_program(const char *path)
 {
     struct stat status;
 

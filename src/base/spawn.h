@@ -4,7 +4,6 @@
 
 #include "base/buffer.h"
 
-bool is_program(const char *path);
 /* Looks on PATH, unless the name has a slash. Appends the path and returns true if it is there. */
 bool find_program(const char *name, struct buffer *path);
 /* Adds the programs that a shell pattern fits, the highest version first. */

@@ -58,7 +58,6 @@ static int check_drawing(const struct call *call, struct request *request)
 
 static int fill_request(const struct call *call, struct request *request)
 {
-
     bool is_reference = call_has(call, OPTION_EXPLAIN) || call_number(call, OPTION_LIST_METRICS);
 
     *request = (struct request){

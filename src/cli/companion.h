@@ -7,7 +7,8 @@ struct companion {
     const char *package; /* Debian's, without which it is not built */
 };
 
-/* Becomes that program, from our own folder or else from PATH. Returns an exit status if it cannot.
+/*
+ * Becomes that program, from our own folder or else from PATH. Returns an exit status if it cannot.
  */
 int hand_over(const struct companion *companion, char **argv);
 

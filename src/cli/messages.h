@@ -1,4 +1,5 @@
-/* Messages on standard error and in the log. Whatever text they quote is made safe for a terminal.
+/*
+ * Messages on standard error and in the log. Whatever text they quote is made safe for a terminal.
  */
 #ifndef GPUWATT_CLI_MESSAGES_H
 #define GPUWATT_CLI_MESSAGES_H

@@ -100,7 +100,7 @@ void list_broken_sources(const struct gpuwatt_machine *machine, struct strings *
 const char *find_stalled_source(const struct gpuwatt_machine *machine)
 {
     for (size_t i = 0; i < machine->source_count; i++) {
-        if (machine->sources[i].reader && reader_has_stalled(machine->sources[i].reader))
+        if (machine->sources[i].reader && reader_is_stalled(machine->sources[i].reader))
             return machine->sources[i].outcome.name;
     }
     return NULL;

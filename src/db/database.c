@@ -153,8 +153,9 @@ void database_insert(struct database *database, enum table_id table, const char 
                     MIN(batch, cells->count - start));
 }
 
-void put_selected(const struct database *database, const struct db_column *column,
-                  struct buffer *sql)
+/* Appends a column as an expression whose text is the same from both engines. */
+static void put_selected(const struct database *database, const struct db_column *column,
+                         struct buffer *sql)
 {
     if (column->type == AS_TIME)
         buffer_printf(sql, database->engine->time_format, column->name);

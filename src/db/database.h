@@ -31,8 +31,5 @@ void database_insert(struct database *database, enum table_id table, const char 
                      const struct values *cells);
 /* The same rows back. */
 struct values database_select(struct database *database, enum table_id table, const char *entry_id);
-/* Appends a column as an expression whose text is the same from both engines. */
-void put_selected(const struct database *database, const struct db_column *column,
-                  struct buffer *sql);
 
 #endif

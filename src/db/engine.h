@@ -18,7 +18,8 @@ void values_free(struct values *values);
 struct engine {
     /* A connection that is not NULL must be closed, even after a failure. */
     int (*open)(const char *target, bool may_create, void **connection);
-    /* One statement, with $1 and so on bound. Adds the cells of its result to `rows`, row by row.
+    /*
+     * One statement, with $1 and so on bound. Adds the cells of its result to `rows`, row by row.
      */
     int (*run)(void *connection, const char *sql, const struct values *parameters,
                struct values *rows);

@@ -5,7 +5,8 @@
 #include "base/buffer.h"
 #include "base/sysroot.h"
 
-/* Starts to note every file that is opened under a system root. Call it before any thread starts.
+/*
+ * Starts to note every file that is opened under a system root. Call it before any thread starts.
  */
 void capture_begin(void);
 

@@ -175,7 +175,8 @@ static struct writer open_writer(void)
     return writer;
 }
 
-/* The file is built in memory, so that it leaves like any other output and is never half written.
+/*
+ * The file is built in memory, so that it leaves like any other output and is never half written.
  */
 static int put_file(const struct perun_node *app, struct buffer *out)
 {

@@ -27,7 +27,7 @@ static double variance_of_mean(const struct statistics *values)
 }
 
 /* Welch's interval, carried over to the ratio of the means to first order. */
-struct change change_between(const struct statistics *before, const struct statistics *after)
+static struct change change_between(const struct statistics *before, const struct statistics *after)
 {
     struct change change = {statistics_get(before, GPUWATT_MEAN),
                             statistics_get(after, GPUWATT_MEAN), NAN, NAN, NAN};

@@ -47,6 +47,4 @@ void comparison_make(struct comparison *comparison, const struct summary *before
 bool comparison_judge(struct comparison *comparison);
 void comparison_free(struct comparison *comparison);
 
-struct change change_between(const struct statistics *before, const struct statistics *after);
-
 #endif

@@ -1,7 +1,6 @@
 #include "jobs/run_folder.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -72,7 +71,6 @@ int run_folder_create(struct run_folder *folder, const char *results, const char
 
 int run_folder_join(struct run_folder *folder, const char *path)
 {
-
     buffer_append(&folder->path, path, (size_t)(file_name(path) - path));
 
     int result = make_folders(buffer_text(&folder->path));
@@ -92,9 +90,9 @@ void run_folder_close(struct run_folder *folder)
 }
 
 int run_folder_add_file(const struct run_folder *folder, const struct description *description,
-                        struct buffer *path)
+                        const struct buffer *first_frame, struct buffer *path)
 {
-    int fd = -1;
+    int fd = -EEXIST;
 
     buffer_printf(path, "%s/", buffer_text(&folder->path));
     put_tame_name(path, description->hostname);
@@ -107,16 +105,14 @@ int run_folder_add_file(const struct run_folder *folder, const struct descriptio
 
     size_t length = path->length;
 
-    errno = EEXIST;
-    for (int attempt = 0; fd < 0 && errno == EEXIST && attempt < MOST_TRIES; attempt++) {
+    for (int attempt = 0; fd == -EEXIST && attempt < MOST_TRIES; attempt++) {
         buffer_truncate(path, length);
         if (attempt > 0)
             buffer_printf(path, "_%d", attempt);
         buffer_put(path, RECORDING_SUFFIX);
-        fd = open(buffer_text(path), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC,
-                  RECORDING_MODE);
+        fd = create_file(buffer_text(path), RECORDING_MODE, first_frame);
     }
-    return fd >= 0 ? fd
-                   : fail(errno, "cannot record in %s: %s", buffer_text(&folder->path),
-                          errno_text(errno));
+    if (fd < 0)
+        return fail(-fd, "cannot record in %s: %s", buffer_text(&folder->path), errno_text(-fd));
+    return fd;
 }

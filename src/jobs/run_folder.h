@@ -28,7 +28,7 @@ void run_folder_close(struct run_folder *folder);
 
 /* Creates a file for this recording, open for appending. Returns its descriptor or a failure. */
 int run_folder_add_file(const struct run_folder *folder, const struct description *description,
-                        struct buffer *path);
+                        const struct buffer *first_frame, struct buffer *path);
 
 /* A real folder, not a link, that belongs to this user. */
 bool is_own_folder(const char *path);

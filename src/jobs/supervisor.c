@@ -166,7 +166,8 @@ static bool is_stop_signal(int number)
     return number == SIGTSTP || number == SIGTTIN || number == SIGTTOU;
 }
 
-/* What went to our process group, as a terminal's signals do, has reached the job unless it left.
+/*
+ * What went to our process group, as a terminal's signals do, has reached the job unless it left.
  */
 static void pass_on(const struct job *job, const siginfo_t *received)
 {

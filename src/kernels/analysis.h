@@ -84,7 +84,8 @@ struct analysis {
     struct table *own_tables;      /* for terms that were asked for and are in none */
 };
 
-/* Start from a zeroed analysis, and free it in any case. -EINVAL means that the request is wrong.
+/*
+ * Start from a zeroed analysis, and free it in any case. -EINVAL means that the request is wrong.
  */
 int analysis_open(struct analysis *analysis, const char *path, const struct request *request);
 /* Until this, what the request wants of it may still change. */

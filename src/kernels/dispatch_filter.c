@@ -75,7 +75,8 @@ static bool suits_collectors(const char *text)
     return depth == 0;
 }
 
-/* A name pasted whole, with its brackets and stars, is rarely a regex that fits it, or one at all.
+/*
+ * A name pasted whole, with its brackets and stars, is rarely a regex that fits it, or one at all.
  */
 void filter_add_kernel(struct dispatch_filter *filter, const char *text)
 {

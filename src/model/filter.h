@@ -1,4 +1,5 @@
-/* --include and --exclude: comma-separated patterns such as power_w, temperature_*, gpu0.*, cpu1.
+/*
+ * --include and --exclude: comma-separated patterns such as power_w, temperature_*, gpu0.*, cpu1.
  */
 #ifndef GPUWATT_MODEL_FILTER_H
 #define GPUWATT_MODEL_FILTER_H

@@ -244,12 +244,13 @@ static void take_from(struct energy_figure *figure, const struct energy_account 
     figure->joules = is_counter ? figure->counter_j : figure->integral_j;
     figure->mean_w = mean_watts(figure->joules, track);
     figure->covered_ns = track->covered_ns;
+    figure->update_ns = track->sensor->update_ns;
     figure->ends_early = track->state != GPUWATT_OK;
     figure->breaks = is_counter ? account->breaks : 0;
 
     /* Each edge lags by up to one update, and the two lags pull in opposite directions. */
     double doubtful_s =
-        to_seconds(track->sensor->update_ns) + fabs(to_seconds(duration_ns - track->covered_ns));
+        to_seconds(figure->update_ns) + fabs(to_seconds(duration_ns - track->covered_ns));
 
     figure->error_j = doubtful_s * MAX(figure->mean_w, account->peak_w);
     if (!is_counter)

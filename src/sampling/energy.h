@@ -74,6 +74,7 @@ struct energy_figure {
     double error_j; /* from timing alone; a sensor's calibration is not known */
     double mean_w;
     int64_t covered_ns;
+    int64_t update_ns; /* how often its sensor has a new value */
     bool is_from_counter;
     bool ends_early;  /* its sensor was not answering at the end */
     bool ends_asleep; /* holds in any state */

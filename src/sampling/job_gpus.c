@@ -149,7 +149,8 @@ static void choose_nvidia(struct chooser *chooser, const struct lineup *all)
     choose(chooser, &visible);
 }
 
-/* HIP's variable indexes what ROCr's has left. HIP also obeys CUDA's, where that is meant for it.
+/*
+ * HIP's variable indexes what ROCr's has left. HIP also obeys CUDA's, where that is meant for it.
  */
 static void choose_amd(struct chooser *chooser, bool has_nvidia)
 {

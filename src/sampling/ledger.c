@@ -96,11 +96,6 @@ bool adds_energy(const struct device_account *account)
     return account->is_counted && has_energy(account);
 }
 
-const struct energy_track *energy_track_of(const struct device_account *account)
-{
-    return account->energy.is_from_counter ? &account->account.counter : &account->account.power;
-}
-
 int64_t notable_shortfall_ns(const struct ledger *ledger, const struct device_account *account)
 {
     int64_t shortfall_ns = ledger->duration_ns - account->unseen_ns - account->energy.covered_ns;

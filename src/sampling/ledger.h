@@ -49,8 +49,7 @@ struct ledger {
 int ledger_open(struct ledger *ledger, const struct inventory *inventory);
 /* A reading that is older than the sensor's last is ignored. */
 void ledger_add(struct ledger *ledger, size_t device, enum metric metric, struct reading reading);
-/* Works out each device's energy, and which of them add up to the total. More may be added later.
- */
+/* Works out each device's energy, and which add up to the total. More may be added later. */
 void ledger_settle(struct ledger *ledger, int64_t duration_ns, bool is_cut);
 void ledger_free(struct ledger *ledger);
 
@@ -61,8 +60,7 @@ void ledger_free(struct ledger *ledger);
 bool has_energy(const struct device_account *account);
 /* It is in the total. */
 bool adds_energy(const struct device_account *account);
-/* What its energy figure comes from. */
-const struct energy_track *energy_track_of(const struct device_account *account);
+
 /* A GPU that is counted, but was not measured to the end, and not because it slept. */
 bool leaves_a_hole(const struct ledger *ledger, const struct device_account *account);
 /* How much of the time in which it could be seen its figure lacks, if that is worth telling. */

@@ -381,6 +381,14 @@ void reader_collect_processes(struct reader *reader, struct device_readings *all
     pthread_mutex_unlock(&reader->lock);
 }
 
+bool reader_is_stalled(struct reader *reader)
+{
+    pthread_mutex_lock(&reader->lock);
+    bool is_now = is_stalled(reader);
+    pthread_mutex_unlock(&reader->lock);
+    return is_now;
+}
+
 bool reader_has_stalled(struct reader *reader)
 {
     pthread_mutex_lock(&reader->lock);

@@ -47,6 +47,8 @@ void reader_collect(struct reader *reader, struct device_readings *all);
 /* Adds the processes that were last listed, and sets each GPU's process_state. */
 void reader_collect_processes(struct reader *reader, struct device_readings *all,
                               struct process_list *list);
+/* Now, and at any time so far. */
+bool reader_is_stalled(struct reader *reader);
 bool reader_has_stalled(struct reader *reader);
 
 /* -ETIMEDOUT if the driver is stalled. Its thread then frees the reader, should the call return. */

@@ -28,11 +28,9 @@ static void mark_job_devices(struct ledger *ledger)
 /* It gave out early, or averages over more than a second and more than the whole run. */
 static bool sees_too_little(const struct ledger *ledger, const struct device_account *meter)
 {
-    const struct energy_track *track = energy_track_of(meter);
-
     return (double)meter->energy.covered_ns < LEAST_METER_SHARE * (double)ledger->duration_ns -
                                                   (ledger->is_cut ? (double)SECOND : 0) ||
-           track->sensor->update_ns > MAX(ledger->duration_ns, SECOND);
+           meter->energy.update_ns > MAX(ledger->duration_ns, SECOND);
 }
 
 /* An APU that stopped reporting must not hide a CPU counter that went on. */

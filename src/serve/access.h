@@ -17,7 +17,8 @@ struct listener {
 /* "127.0.0.1:9400", "[::1]:9400", or a port alone for loopback. -EINVAL if it is none of those. */
 int listener_open(struct listener *listener, const char *address);
 
-/* Whether a Host header names this machine's loopback, which no other site's page can make it do.
+/*
+ * Whether a Host header names this machine's loopback, which no other site's page can make it do.
  */
 bool names_loopback(const char *host);
 

@@ -1,4 +1,5 @@
-/* The pages that the server has beside its metrics. Their links are relative, for a proxy's sake.
+/*
+ * The pages that the server has beside its metrics. Their links are relative, for a proxy's sake.
  */
 #ifndef GPUWATT_SERVE_BROWSE_H
 #define GPUWATT_SERVE_BROWSE_H

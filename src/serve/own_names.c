@@ -122,7 +122,7 @@ static bool is_down(const struct gpuwatt_sample *sample, const struct gpuwatt_de
 static void expose_source(struct exposition *exposition, const struct machine_source *entry,
                           bool as_info)
 {
-    bool has_stalled = entry->reader && reader_has_stalled(entry->reader);
+    bool has_stalled = entry->reader && reader_is_stalled(entry->reader);
     bool is_fine = entry->outcome.state == GPUWATT_OK && !has_stalled;
     bool is_expected = entry->outcome.state == GPUWATT_OK ||
                        (source_is_broken(&entry->outcome) && !entry->is_needless);

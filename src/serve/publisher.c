@@ -33,7 +33,7 @@ static void take_values(struct publisher *publisher, const struct device_account
             values[metric] =
                 isnan(device_growth(account, metric)) ? 0 : device_growth(account, metric);
     }
-    if (has_energy(account) && energy_track_of(account)->state == GPUWATT_OK)
+    if (has_energy(account) && !account->energy.ends_early)
         values[METRIC_ENERGY] = turn(&publisher->ratchets[device->index], &account->energy);
     else
         values[METRIC_ENERGY] = NAN;

@@ -1,4 +1,5 @@
-/* The runs and workloads under the paths that the server was given. A request can name no others.
+/*
+ * The runs and workloads under the paths that the server was given. A request can name no others.
  */
 #ifndef GPUWATT_SERVE_SHELF_H
 #define GPUWATT_SERVE_SHELF_H

@@ -24,7 +24,8 @@ static bool copy_line(const char *line, const char *end, char *name)
     return after != NULL;
 }
 
-/* Lines such as "73BF,\tC0,\tAMD Radeon RX 6900 XT". Only the revision tells related cards apart.
+/*
+ * Lines such as "73BF,\tC0,\tAMD Radeon RX 6900 XT". Only the revision tells related cards apart.
  */
 static bool search_amdgpu_ids(struct mapping file, struct pci_identity identity, char *name)
 {

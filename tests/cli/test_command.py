@@ -104,7 +104,7 @@ def test_streams_have_one_object_a_line_or_one_header(rig):
 def test_sensors_have_unit_range_source_and_state(rig):
     rig.nvidia(H100)
     sensors = {sensor["metric"]: sensor for sensor in rig.json("sensors")["sensors"]}
-    keys = ("unit", "min", "max", "source", "state", "value")
+    keys = ("unit", "minimum", "maximum", "source", "state", "value")
     assert [sensors["power_w"][key] for key in keys] == ["W", 0, 700, "nvml", "ok", 69.85]
     assert sensors["fan_pct"]["state"] == "unsupported"
     rows = list(csv.DictReader(rig.call("sensors", "--format", "csv").stdout.splitlines()))

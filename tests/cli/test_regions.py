@@ -12,6 +12,8 @@ from machines import H100, L40S, MIB, rapl
 from rig import GPUWATT, act, regions, said
 from runs import call, gpu, steady, store
 
+pytestmark = pytest.mark.threads
+
 
 def played(rig, script, **options):
     rig.nvidia(H100)

@@ -15,6 +15,8 @@ from runs import steady, store
 from server import Server
 from workloads import MI200, dispatch, workload
 
+pytestmark = pytest.mark.threads
+
 QUICK = ["--interval", "20ms"]
 TOKEN = "0123456789abcdef"
 

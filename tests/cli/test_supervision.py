@@ -14,6 +14,8 @@ import gwr
 from machines import H100, amd, burn, rapl
 from rig import GPUWATT, PYTHON, by_id, said, wait_for
 
+pytestmark = pytest.mark.threads
+
 AN_HOUR_US = 3_600_000_000
 COUNTS_SIGNALS = """
 import signal, sys

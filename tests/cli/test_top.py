@@ -11,6 +11,8 @@ from machines import GIB, H100, L40S, host, mig_card, process
 from rig import wait_for
 from terminal import Terminal
 
+pytestmark = pytest.mark.threads
+
 
 @pytest.fixture
 def top(rig):

@@ -5,7 +5,7 @@
  * within it; lines before the first apply to the library. In any section:
  *
  *   fail.FUNCTION CODE [SKIP [COUNT]]    return CODE, after SKIP good calls, COUNT times
- *   delay.FUNCTION MICROSECONDS [SKIP]   take this long; FUNCTION may be *
+ *   delay.FUNCTION MICROSECONDS [...]    take this long, likewise; FUNCTION may be *
  *   log PATH                             append "FUNCTION GPU" for each call (library only)
  */
 #ifndef GPUWATT_TESTS_FAKES_SCRIPT_H

@@ -14,7 +14,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size);
 
-/* The first call enters a new folder, which goes at exit. Names past the input's files are removed.
+/*
+ * The first call enters a new folder, which goes at exit. Names past the input's files are removed.
  */
 void lay_out_files(const uint8_t *bytes, size_t size, const char *const *names, size_t name_count);
 

@@ -8,9 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     struct gpu_metrics earlier;
 
     if (gpu_metrics_decode(bytes, size, &table) == 0) {
-        bool has_earlier = gpu_metrics_decode(bytes + size / 2, size - size / 2, &earlier) == 0;
-
-        gpu_metrics_throttle(&table, has_earlier ? &earlier : NULL);
+        gpu_metrics_decode(bytes + size / 2, size - size / 2, &earlier);
+        gpu_metrics_throttle(&table, &earlier);
     }
     return 0;
 }

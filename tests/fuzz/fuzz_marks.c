@@ -1,4 +1,5 @@
-/* The memory of a job's marks, which the job may have scribbled over: its counts, names and ring.
+/*
+ * The memory of a job's marks, which the job may have scribbled over: its counts, names and ring.
  */
 #include <stdlib.h>
 #include <string.h>

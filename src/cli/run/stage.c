@@ -65,15 +65,19 @@ static int choose_gpus(struct measurement *measurement)
 static int open_recording(struct measurement *measurement)
 {
     const struct plan *plan = measurement->plan;
-    struct recorder *recorder = &measurement->recorder;
-    int fd = plan_has_folder(plan)
-                 ? run_folder_add_file(&plan->folder, &measurement->description, &measurement->path)
-                 : -1;
+    struct frame_writer *writer = &measurement->recorder.writer;
+    int result =
+        recorder_open(&measurement->recorder, measurement->machine, &measurement->description);
 
-    recorder->writer.fd = MAX(fd, -1);
-    recorder->writer.error = plan_has_folder(plan) && fd < 0 ? -fd : 0;
+    if (result < 0 || !plan_has_folder(plan))
+        return result;
 
-    return recorder_open(recorder, measurement->machine, &measurement->description);
+    int fd = run_folder_add_file(&plan->folder, &measurement->description, &writer->encoded,
+                                 &measurement->path);
+
+    writer->fd = MAX(fd, -1);
+    writer->error = fd < 0 ? -fd : 0;
+    return 0;
 }
 
 static int check_strictly(const struct measurement *measurement, bool can_measure)

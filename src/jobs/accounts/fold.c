@@ -49,6 +49,7 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
     total->counter_j += round->counter_j;
     total->integral_j += round->integral_j;
     total->covered_ns += round->covered_ns;
+    total->update_ns = MAX(total->update_ns, round->update_ns);
     total->breaks += round->breaks;
     total->mean_w = total->joules / to_seconds(total->covered_ns);
 }
@@ -63,7 +64,6 @@ static void fold_device(struct device_account *total, const struct device_accoun
     total->account.peak_w = MAX(total->account.peak_w, round->account.peak_w);
     total->unseen_ns += round->unseen_ns;
     total->is_the_jobs |= round->is_the_jobs;
-
     total->is_too_low |= round->is_too_low;
 }
 

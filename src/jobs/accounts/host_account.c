@@ -151,7 +151,8 @@ static void gather_endings(struct host_account *host)
     }
 }
 
-/* Where each rank sees only its own GPU, nobody reads that before the rank starts or after it ends.
+/*
+ * Where each rank sees only its own GPU, nobody reads that before the rank starts or after it ends.
  */
 static void find_unseen_time(struct host_account *host, struct device_account *account,
                              int64_t duration_ns)

@@ -238,7 +238,7 @@ static double error_of(const struct region *region, const struct share *share,
                        const struct device_account *account)
 {
     double lag_s = (double)MIN(region->stretches, MAX(share->splits, 1)) *
-                   to_seconds(energy_track_of(account)->sensor->update_ns);
+                   to_seconds(account->energy.update_ns);
     double doubtful_s = lag_s + to_seconds(share->doubt_ns + region->open_ns - share->covered_ns);
     double watts = MAX(account->energy.mean_w, account->account.peak_w);
 

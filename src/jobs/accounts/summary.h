@@ -30,7 +30,8 @@ extern const struct spread_figure {
     gpuwatt_statistic which;
 } spread_figures[SPREAD_FIGURE_COUNT];
 
-/* What the whole job or a region took. Hosts work side by side, so its time is the longest one's.
+/*
+ * What the whole job or a region took. Hosts work side by side, so its time is the longest one's.
  */
 struct outlay {
     int64_t duration_ns;

@@ -34,7 +34,8 @@ static bool mentions_mpirun(char *const *command)
     return false;
 }
 
-/* KEY,PHASE,ROUND,HOST,PID, then the texts. Those are in hex, as launchers put it on command lines.
+/*
+ * KEY,PHASE,ROUND,HOST,PID, then the texts. Those are in hex, as launchers put it on command lines.
  */
 void nesting_announce(const struct outer_run *run, char *const *command, struct strings *variables)
 {

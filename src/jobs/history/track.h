@@ -30,7 +30,8 @@ struct track track_new(int64_t step_ns, size_t limit);
 /* The value held from one time to the other, which may be the same. */
 void track_add(struct track *track, int64_t from_ns, int64_t to_ns, double value);
 void track_add_hole(struct track *track, int64_t from_ns, int64_t to_ns);
-/* Says when its device was part of the run. A mean stands for all of a bucket that it half covers.
+/*
+ * Says when its device was part of the run. A mean stands for all of a bucket that it half covers.
  */
 void track_finish(struct track *track, int64_t from_ns, int64_t to_ns);
 void track_merge(struct track *track, const struct track *other);

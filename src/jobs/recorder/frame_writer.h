@@ -14,7 +14,7 @@ struct frame_writer {
     int error;                    /* the first, as an errno value */
 
     struct buffer payload; /* of the next frame */
-    struct buffer encoded;
+    struct buffer encoded; /* the last frame */
     uint32_t sequence;
 };
 

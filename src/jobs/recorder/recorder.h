@@ -20,7 +20,7 @@ struct recorder {
     int64_t edge_debt_ns; /* when the samples that edges brought forward will be paid off */
 };
 
-/* Writes the description. Close the recorder whether or not this succeeds. */
+/* Sends the description, for a file to start with. Close the recorder even after a failure. */
 int recorder_open(struct recorder *recorder, struct gpuwatt_machine *machine,
                   struct description *description);
 /* Samples in the background from the job's start on. */

@@ -33,7 +33,8 @@ void sampler_begin(struct sampler *sampler, int64_t job_started_ns);
 void sampler_collect(struct sampler *sampler);
 /* Asks for what is due, if a tick is. Returns whether one was. */
 bool sampler_tick(struct sampler *sampler, int64_t now_ns);
-/* Asks for the energy and memory of those of the job's devices that can have something new to say.
+/*
+ * Asks for the energy and memory of those of the job's devices that can have something new to say.
  */
 void sampler_read_edge(struct sampler *sampler, int64_t now_ns);
 

@@ -59,7 +59,8 @@ static void put_kernels(const struct strings *texts, struct buffer *out)
         buffer_printf(out, "%s%s", i > 0 ? "," : " ", texts->items[i]);
 }
 
-/* It takes one range, without its end. Launches before that must be seen if they are to be counted.
+/*
+ * It takes one range, without its end. Launches before that must be seen if they are to be counted.
  */
 static void put_range(const struct dispatch_filter *filter, struct buffer *out)
 {

@@ -333,7 +333,8 @@ static bool means_nothing(const char *text)
     return false;
 }
 
-/* With semicolons, 16.384 is a spreadsheet's 16384. Counters are whole, so none has such decimals.
+/*
+ * With semicolons, 16.384 is a spreadsheet's 16384. Counters are whole, so none has such decimals.
  */
 static bool looks_grouped(struct csv_reader *reader, size_t column)
 {

@@ -44,7 +44,8 @@ struct workload {
 /* `nodes` is a comma-separated list of subfolders, or empty for all. Close it in any case. */
 int workload_open(struct workload *workload, const char *path, const char *nodes);
 void workload_close(struct workload *workload);
-/* Adds the folders under `path` that hold counters or times, without reading those. "" is itself.
+/*
+ * Adds the folders under `path` that hold counters or times, without reading those. "" is itself.
  */
 void list_workload_folders(const char *path, struct strings *folders);
 
@@ -61,7 +62,8 @@ bool is_weighted_counter(const char *name);
 /* Lines in a file of this name beside pmc_perf.csv are warnings about it. */
 #define WARNINGS_FILE "gpuwatt-warnings.txt"
 
-/* values[places[c]] holds counter c, or NaN. A place is negative for a counter that is not wanted.
+/*
+ * values[places[c]] holds counter c, or NaN. A place is negative for a counter that is not wanted.
  */
 struct scan {
     const int *places;

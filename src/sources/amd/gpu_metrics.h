@@ -41,7 +41,7 @@ int gpu_metrics_decode(const unsigned char *bytes, size_t length, struct gpu_met
 
 /*
  * GPUWATT_THROTTLE_* bits. Newer tables only count time spent throttled, so they need an
- * `earlier` one: without it the result is -EAGAIN. -EOPNOTSUPP if the table does not tell.
+ * `earlier` one: if that is zeroed, the result is -EAGAIN. -EOPNOTSUPP if the table does not tell.
  */
 int gpu_metrics_throttle(const struct gpu_metrics *table, const struct gpu_metrics *earlier);
 

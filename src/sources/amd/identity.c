@@ -73,7 +73,8 @@ static void share_sensor(struct gpuwatt_device *second, struct gpuwatt_device *f
         device_add_absent(second, shared[i], GPUWATT_SHARED);
 }
 
-/* The first die has the lower address and reports the whole board. The second reads 0 or refuses.
+/*
+ * The first die has the lower address and reports the whole board. The second reads 0 or refuses.
  */
 void amd_pair_dies(struct source *source,
                    gpuwatt_state (*read)(struct source *, struct gpuwatt_sensor *, int64_t *))

@@ -1,4 +1,5 @@
-/* ACPI power meters: a whole server's, through its BMC, and those that NVIDIA's Grace is full of.
+/*
+ * ACPI power meters: a whole server's, through its BMC, and those that NVIDIA's Grace is full of.
  */
 #include <string.h>
 

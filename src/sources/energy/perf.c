@@ -13,7 +13,8 @@
 
 #define PMU "/sys/bus/event_source/devices/power"
 #define MOST_PACKAGES 64
-/* A count is 2^-32 J, far finer than the hardware's. Dropping these bits keeps a century in range.
+/*
+ * A count is 2^-32 J, far finer than the hardware's. Dropping these bits keeps a century in range.
  */
 #define DROPPED_BITS 12
 
@@ -77,7 +78,8 @@ static struct gpuwatt_device *add_event(struct source *source, enum rapl_domain 
     return sensor->device;
 }
 
-/* The mask has one CPU for each package, or for each die. AMD's dies repeat their socket's count.
+/*
+ * The mask has one CPU for each package, or for each die. AMD's dies repeat their socket's count.
  */
 static void add_package(struct source *source, uint64_t cpu, uint64_t *seen_sockets)
 {

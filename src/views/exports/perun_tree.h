@@ -119,7 +119,8 @@ struct perun_region *perun_region_of(struct perun_node *round, struct interner *
 void perun_note(struct perun_node *node, const char *key, const char *value);
 void perun_node_free(struct perun_node *node);
 
-/* Reads the recordings into the summary and a new tree, which holds every sample. NULL on failure.
+/*
+ * Reads the recordings into the summary and a new tree, which holds every sample. NULL on failure.
  */
 struct perun_node *perun_tree_read(const struct strings *recordings, struct summary *summary);
 /* Adds a sensor's node for each of the settled host's series, which `samples` gives up. */

@@ -1,0 +1,131 @@
+"""`analyze`, region markers and `report`."""
+
+import shutil
+import subprocess
+import sys
+
+from harness import SHARED, medians, peak_mebibytes, show
+
+import machines
+from rig import BUILD, GPUWATT, PROJECT, Rig
+from sampling import furnish
+
+
+def analysis_of(rig: Rig, dispatches: int) -> tuple:
+    """The times of `analyze` and of md5sum on a workload of this length, and the peak memory."""
+    folder = rig.folder / str(dispatches)
+    source = SHARED / "corpus/workloads/mi200-vcopy"
+    inflate = [sys.executable, SHARED / "tools/inflate-workload", source, folder, str(dispatches)]
+    subprocess.run(inflate, check=True)
+    command = [GPUWATT, "analyze", folder, "--format", "csv", "--log-level", "error"]
+    md5sum = [shutil.which("md5sum"), *folder.glob("*.csv")]
+    ours, theirs = medians([command, md5sum], rig.env, 5 if dispatches > 10_000 else 31)
+    return ours, theirs, peak_mebibytes(command, rig.env)
+
+
+def analysis_of_every_metric(rig: Rig) -> bool:
+    if not (SHARED / "corpus").exists():
+        print(f"analyze: skipped, since {SHARED} has no workloads")
+        return True
+    results = []
+    ours, md5sum, _ = analysis_of(rig, 3)
+    results.append(show("analyze, 3 dispatches", ours, "md5sum", md5sum, "20 ms", ours < 20))
+    shorter, md5sum, memory = analysis_of(rig, 10_000)
+    title = f"analyze, 10,000 dispatches, in {memory:.0f} MiB"
+    met = shorter <= 2 * md5sum and memory <= 60
+    results.append(show(title, shorter, "md5sum", md5sum, "2 times, 60 MiB", met))
+    ours, _, memory = analysis_of(rig, 100_000)
+    title = f"analyze, 100,000 dispatches, in {memory:.0f} MiB"
+    met = ours <= 11 * shorter and memory <= 250
+    results.append(show(title, ours, "10,000", shorter, "11 times, 250 MiB", met))
+    return all(results)
+
+
+def region_markers(rig: Rig) -> bool:
+    rig.nvidia(machines.H100, library={"log": None})
+    results = []
+    for title, lead, most in [("not recording", [], 5), ("recording", [GPUWATT, "run", "-q"], 100)]:
+        printed = subprocess.check_output([*lead, BUILD / "bench/marks"], **rig.options())
+        ours, clock = map(float, printed.split())
+        results.append(
+            show(
+                f"a region marker, {title}",
+                ours,
+                "clock_gettime",
+                clock,
+                f"{most} ns",
+                ours <= most,
+                "ns",
+            )
+        )
+    if rig.json("report")["hosts"][0]["dropped_marks"]:
+        sys.exit("marks were dropped, so their cost is not that of recording them")
+    return all(results)
+
+
+def regions_in_python(rig: Rig) -> bool:
+    rig.nvidia(machines.H100, library={"log": None})
+    rig.env["PYTHONPATH"] = str(BUILD / "python")
+    command = [GPUWATT, "run", "-q", sys.executable, PROJECT / "bench/regions.py"]
+    ours, empty = map(float, subprocess.check_output(command, **rig.options()).split())
+    if rig.json("report")["hosts"][0]["dropped_marks"]:
+        sys.exit("marks were dropped, so their cost is not that of recording them")
+    title = "`with gpuwatt.region(...)`, recording"
+    return show(title, ours, "`with nullcontext()`", empty, "2 us", ours <= 2, "us")
+
+
+def report_of(rig: Rig, hosts: int, seconds: int) -> tuple:
+    """The times of `report` and of md5sum on a generated run, and the peak memory."""
+    folder = rig.folder / "run"
+    generate = [BUILD / "bench/generate_run", folder, str(hosts), str(seconds)]
+    subprocess.run(generate, env=rig.env, check=True)
+    command = [GPUWATT, "report", folder, "--json"]
+    ours, md5sum = medians([command, [shutil.which("md5sum"), *folder.iterdir()]], rig.env, 3)
+    memory = peak_mebibytes(command, rig.env)
+    shutil.rmtree(folder)
+    return ours, md5sum, memory
+
+
+def a_big_node(rig: Rig) -> None:
+    machines.host(rig)
+    furnish(rig, 8, 2)
+
+
+def report_on_a_thousand_hosts(rig: Rig) -> bool:
+    a_big_node(rig)
+    ours, md5sum, memory = report_of(rig, 1000, 600)
+    title = f"report, 1,000 hosts of 8 GPUs for 10 minutes, in {memory:.0f} MiB"
+    results = [show(title, ours, "md5sum", md5sum, "5 s, 200 MiB", ours < 5000 and memory < 200)]
+    tenth, _, least = report_of(rig, 100, 600)
+    results.append(show("the same", ours, "100 hosts", tenth, "11 times", ours <= 11 * tenth))
+    longer, _, memory = report_of(rig, 100, 6000)
+    title = f"report, 100 hosts for 100 minutes, in {memory:.0f} MiB against {least:.0f} MiB"
+    met = longer <= 11 * tenth and memory <= 1.1 * least
+    results.append(show(title, longer, "10 minutes", tenth, "11 times, the same memory", met))
+    return all(results)
+
+
+def size_of_pages(rig: Rig) -> bool:
+    a_big_node(rig)
+    results = []
+    for hosts, seconds in [(1, 86_400), (16, 86_400), (1000, 600)]:
+        folder = rig.folder / f"{hosts}"
+        subprocess.run(
+            [BUILD / "bench/generate_run", folder, str(hosts), str(seconds)],
+            env=rig.env,
+            check=True,
+        )
+        page = len(rig.call("report", folder, "--format", "html").stdout) / 1e6
+        recordings = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
+        title = f"report --format html, {hosts} hosts of 8 GPUs for {seconds} s"
+        results.append(show(title, page, "the recordings", recordings, "5 MB", page < 5, "MB"))
+    return all(results)
+
+
+BENCHMARKS = [
+    analysis_of_every_metric,
+    region_markers,
+    regions_in_python,
+    report_on_a_thousand_hosts,
+    size_of_pages,
+]

@@ -1,0 +1,178 @@
+"""What `run` costs a job."""
+
+import os
+import signal
+import subprocess
+import time
+
+from harness import (
+    EMPTY,
+    cpu_milliseconds,
+    family_of,
+    find,
+    medians,
+    peak_mebibytes,
+    resident_mebibytes,
+    show,
+)
+
+import gwr
+import machines
+from peers import peers
+from rig import BUILD, GPUWATT, Rig
+from watching import show_peers
+
+PAGES = ["stat", "meminfo", "diskstats", "net/dev"]
+SETTLING_S = 8
+WATCHING_S = 30
+
+
+def furnish(rig: Rig, gpus: int, sockets: int) -> list:
+    """A machine with RAPL for each socket and its DRAM. Returns those counters' files."""
+    if gpus:
+        rig.nvidia(*[machines.L40S] * gpus, library={"log": None})
+    zones = [
+        (f"intel-rapl:{n}{part}", name)
+        for n in range(sockets)
+        for part, name in [("", f"package-{n}"), (":0", "dram")]
+    ]
+    return [machines.rapl(rig, *zone) for zone in zones]
+
+
+def with_real_host(rig: Rig) -> list:
+    (rig.root / "proc").symlink_to("/proc")
+    return [f"/proc/{name}" for name in [*PAGES, "cpuinfo"]]
+
+
+def with_128_cores(rig: Rig) -> list:
+    machines.host(rig, cores=128)
+    for name in PAGES[2:]:
+        with open(f"/proc/{name}", "rb") as file:
+            rig.write("proc", {name: file.read()})
+    clocks = [
+        rig.write(f"sys/devices/system/cpu/cpu{n}/cpufreq", {"scaling_cur_freq": 2_400_000})
+        for n in range(128)
+    ]
+    return [rig.root / "proc" / name for name in PAGES] + [
+        folder / "scaling_cur_freq" for folder in clocks[::16]
+    ]
+
+
+def loads_of(rig: Rig, commands: list) -> list:
+    """Each one's percentage of a core and resident MiB, side by side. None if it ended."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
+    running = [subprocess.Popen(command, **rig.options(**quiet)) for command in commands]
+    time.sleep(SETTLING_S)
+    before = [cpu_milliseconds(each.pid) for each in running]
+    time.sleep(WATCHING_S)
+    loads = []
+    for process, earlier in zip(running, before):
+        if process.poll() is not None:
+            loads.append(None)
+            continue
+        percent = (cpu_milliseconds(process.pid) - earlier) / WATCHING_S / 10
+        loads.append((percent, max(map(resident_mebibytes, family_of(process.pid)))))
+        os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+    return loads
+
+
+def compare_sampling(rig: Rig, title: str, period_ms: int, files: list, most: float) -> bool:
+    job = [find("sleep"), "600"]
+    ours = [GPUWATT, "run", "--period", f"{period_ms}ms", *job]
+    (load, memory), (bare, _) = loads_of(
+        rig, [ours, [BUILD / "bench/bare_loop", str(period_ms), *files]]
+    )
+    late = rig.json("report")["hosts"][0]["missed_samples"]
+    title = f"{title}, in {memory:.1f} MiB, with {late} late samples"
+    met = show(
+        title,
+        load,
+        "a bare loop",
+        bare,
+        f"{most} times, 5 MiB",
+        load <= most * bare and memory <= 5,
+        "% of a core",
+    )
+    found = dict(peers("run", rig)) if period_ms == 100 else {}
+    rig.env["PERUN_SAMPLING_PERIOD"] = "0.1"
+    for name, theirs in zip(
+        found, loads_of(rig, [[*each, *job] for each in found.values()]) if found else []
+    ):
+        print(
+            f"    {name}: "
+            + ("{:.3g} % of a core, {:.0f} MiB".format(*theirs) if theirs else "it failed")
+        )
+    return met
+
+
+def run_of_nothing(rig: Rig) -> bool:
+    furnish(rig, 1, 1)
+    with_real_host(rig)
+    ours, empty = medians([[GPUWATT, "run", "-o", rig.results, *EMPTY], EMPTY], rig.env, 200)
+    met = show(
+        "run of an empty process, with a GPU and a socket",
+        ours,
+        "that process",
+        empty,
+        "12 times",
+        ours <= 12 * empty,
+    )
+    show_peers("run", rig, EMPTY)
+    return met
+
+
+def sampling_by_default(rig: Rig) -> bool:
+    files = [*furnish(rig, 1, 1), "--", *with_real_host(rig)]
+    return compare_sampling(rig, "sampling at 10 Hz, with a GPU and a socket", 100, files, 1.5)
+
+
+def sampling_a_big_node(rig: Rig) -> bool:
+    files = [*furnish(rig, 8, 2), "--", *with_128_cores(rig)]
+    return compare_sampling(
+        rig, "sampling at 10 Hz, with 8 GPUs, 2 sockets and 128 cores", 100, files, 2
+    )
+
+
+def sampling_at_a_kilohertz(rig: Rig) -> bool:
+    files = [*furnish(rig, 0, 2), "--", *with_real_host(rig)]
+    return compare_sampling(rig, "sampling 2 sockets' energy at 1 kHz", 1, files, 1.5)
+
+
+def recording_of_a_week(rig: Rig) -> bool:
+    furnish(rig, 8, 2)
+    machines.host(rig)
+    peaks = []
+    for seconds in (600, 7 * 86_400):
+        generate = [BUILD / "bench/generate_run", rig.folder / f"{seconds}", "1", str(seconds)]
+        report = [GPUWATT, "report", rig.folder / f"{seconds}"]
+        peaks.append([peak_mebibytes(command, rig.env) for command in (generate, report)])
+    data = next((rig.folder / "600").iterdir()).read_bytes()
+    size = len(data) / sum(map(len, gwr.decode(data).values()))
+    results = [
+        show(
+            "a simulated recording with noise",
+            size,
+            "a double",
+            8,
+            "3 bytes a value",
+            size <= 3,
+            "bytes",
+        )
+    ]
+    for work, short, long in zip(["writing", "reading"], *peaks):
+        results.append(
+            show(
+                f"{work} 7 days of it", long, "10 minutes", short, "flat", long <= short + 1, "MiB"
+            )
+        )
+    return all(results)
+
+
+BENCHMARKS = [
+    run_of_nothing,
+    sampling_by_default,
+    sampling_a_big_node,
+    sampling_at_a_kilohertz,
+    recording_of_a_week,
+]
