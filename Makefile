@@ -13,7 +13,7 @@ all:
 	@$(call configure_and_build)
 
 demo:
-	@scripts/install-packages build
+	@scripts/install-packages build extras
 	@$(call configure_and_build)
 	@scripts/demo $(BUILD)
 
@@ -44,6 +44,7 @@ fuzz:
 	@scripts/fuzz $(BUILD)/fuzz $(or $(SECONDS),300)
 
 check-hardware: all
+	@command -v python3 > /dev/null || { echo "This check needs python3." >&2; exit 1; }
 	@python3 tests/hardware/check.py $(BUILD)/bin/gpuwatt
 
 package:

@@ -27,18 +27,21 @@ bool find_program(const char *name, struct buffer *path)
 {
     const char *given = getenv("PATH");
     const char *folders = strchr(name, '/') ? "" : given ? given : "/bin:/usr/bin";
-    size_t start = path->length;
+    struct buffer candidate = {0};
+    bool is_found;
 
     do {
         int length = (int)strcspn(folders, ":");
 
-        buffer_printf(path, "%.*s%s%s", length, folders, length > 0 ? "/" : "", name);
-        if (!path->failed && is_program(path->data + start))
-            return true;
-        buffer_truncate(path, start);
+        buffer_truncate(&candidate, 0);
+        buffer_printf(&candidate, "%.*s%s%s", length, folders, length > 0 ? "/" : "", name);
+        is_found = !candidate.failed && is_program(candidate.data);
         folders += length;
-    } while (*folders++);
-    return false;
+    } while (!is_found && *folders++);
+    if (is_found)
+        buffer_put(path, candidate.data);
+    buffer_free(&candidate);
+    return is_found && !path->failed;
 }
 
 static int highest_first(const void *a, const void *b)

@@ -160,10 +160,31 @@ static int parse_letters(struct parser *parser, const char *argument)
     return result;
 }
 
+/* The format that a file's name asks for. Any other name gets text. */
+static const char *format_of_file(const char *path)
+{
+    static const struct {
+        const char *extension;
+        enum format format;
+    } known[] = {
+        {".json", FORMAT_JSON},     {".csv", FORMAT_CSV},         {".md", FORMAT_MARKDOWN},
+        {".html", FORMAT_HTML},     {".htm", FORMAT_HTML},        {".svg", FORMAT_SVG},
+        {".h5", FORMAT_PERUN_HDF5}, {".hdf5", FORMAT_PERUN_HDF5},
+    };
+    const char *extension = or_empty(strrchr(path, '.'));
+
+    for (size_t i = 0; i < ARRAY_LENGTH(known); i++) {
+        if (strcasecmp(extension, known[i].extension) == 0)
+            return format_names[known[i].format];
+    }
+    return format_names[FORMAT_TEXT];
+}
+
 static int choose_format(struct call *call)
 {
     const struct command *command = &commands[call->command];
-    const char *name = call_number(call, OPTION_JSON) ? "json" : "text";
+    const char *name =
+        call_number(call, OPTION_JSON) ? "json" : format_of_file(call_text(call, OPTION_OUTPUT));
     struct buffer known = {0};
 
     if (call_has(call, OPTION_FORMAT))

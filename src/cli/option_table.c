@@ -37,7 +37,7 @@ const struct option options[OPTION_TOTAL] = {
     [OPTION_JSON] = {"json", 0, VALUE_SWITCH, NULL, NULL, PRINTING, 0,
         "Short for --format json"},
     [OPTION_OUTPUT] = {"output", 'o', VALUE_TEXT, "FILE", NULL, PRINTING & ~RUN & ~PROFILE, 0,
-        "Write to FILE instead of standard output"},
+        "Write to FILE, in the format of its extension unless --format is given"},
     [OPTION_GPU] = {"gpu", 0, VALUE_TEXT, "LIST", NULL, MEASURING, MACHINE,
         "Only these GPUs: numbers, UUIDs or PCI addresses"},
     [OPTION_INTERVAL] = {"interval", 'i', VALUE_PERIOD, "TIME", NULL, STATUS, 0,

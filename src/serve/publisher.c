@@ -75,9 +75,10 @@ static void publish(struct publisher *publisher)
     FOR_EACH_ACCOUNT (account, &publisher->ledger)
         take_values(publisher, account);
 
+    /* A stall may end at any moment. Asking first keeps "healthy" from preceding the metrics. */
+    const char *stalled_source = find_stalled_source(publisher->probe->machine);
     struct MHD_Response *responses[] = {make_metrics(publisher, &snapshot),
                                         make_status(publisher, &snapshot)};
-    const char *stalled_source = find_stalled_source(publisher->probe->machine);
 
     pthread_mutex_lock(&publisher->lock);
     for (size_t i = 0; i < PUBLISHED_COUNT; i++) {

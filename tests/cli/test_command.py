@@ -111,6 +111,33 @@ def test_sensors_have_unit_range_source_and_state(rig):
     assert [row["metric"] for row in rows] == list(sensors)
 
 
+@pytest.mark.parametrize(
+    "name, flags, start",
+    [
+        ("a.HTML", [], "<!"),
+        ("a.json", [], "{"),
+        ("a.svg", [], "<svg"),
+        ("a.json/log", [], "sleep"),
+        ("a.html", ["--format", "text"], "sleep"),
+        ("a.csv", ["--json"], "{"),
+    ],
+)
+def test_a_file_gets_the_format_of_its_extension_unless_one_is_given(rig, name, flags, start):
+    rig.call("run", "--simulate", "sleep", "0.2")
+    (rig.folder / name).parent.mkdir(exist_ok=True)
+    rig.call("report", "-o", name, *flags)
+    assert (rig.folder / name).read_text().startswith(start)
+
+
+def test_an_extension_that_the_command_cannot_write_is_refused(rig):
+    assert "cannot write 'svg'" in rig.call("status", "-o", "a.svg", expect=2).stderr
+    assert not (rig.folder / "a.svg").exists()
+
+
+def test_a_report_before_any_run_says_where_runs_come_from(rig):
+    assert "`gpuwatt run` keeps each run" in rig.call("report", expect=1).stderr
+
+
 def test_output_that_cannot_be_written_is_a_failure(rig):
     assert "No space left" in rig.call("-o", "/dev/full", expect=1).stderr
 

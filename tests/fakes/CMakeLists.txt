@@ -28,4 +28,8 @@ add_fake(nvml-old ${nvml} WITHOUT nvmlDeviceGetMemoryInfo_v2 nvmlDeviceGetTemper
 add_fake(nvml-hollow ${nvml} WITHOUT nvmlInit_v2)
 
 add_fake(amd-smi FILE amd_smi SOVERSION 26 EXPORTS "*smi_*" SOURCES amd_smi.c)
+
+# This one is preloaded into jobs too, which have no sanitizer's runtime.
 add_fake(clock FILE clock SOVERSION 1 EXPORTS clock_gettime SOURCES stepping_clock.c)
+target_compile_options(clock PRIVATE -fno-sanitize=all)
+target_link_options(clock PRIVATE -fno-sanitize=all)

@@ -59,6 +59,11 @@ int list_runs(const char *path, struct stored_runs *runs)
     *runs = (struct stored_runs){0};
     if (result == -ENOTDIR)
         PUSH(runs->items, runs->count)->folder = must(strdup(path));
+    else if (result == -ENOENT)
+        return fail(ENOENT,
+                    "cannot read %s: %s. `gpuwatt run` keeps each run in a folder, such as "
+                    "gpuwatt-results/NAME-ID",
+                    path, errno_text(ENOENT));
     else if (result < 0)
         return fail(-result, "cannot read %s: %s", path, errno_text(-result));
     add_if_run(path, runs);
