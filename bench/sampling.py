@@ -22,7 +22,7 @@ from peers import peers
 from rig import BUILD, GPUWATT, Rig
 from watching import show_peers
 
-PAGES = ["stat", "meminfo", "diskstats", "net/dev"]
+PAGES = ["meminfo", "stat", "diskstats", "net/dev"]
 SETTLING_S = 8
 WATCHING_S = 30
 
@@ -56,6 +56,12 @@ def with_128_cores(rig: Rig) -> list:
     return [rig.root / "proc" / name for name in PAGES] + [
         folder / "scaling_cur_freq" for folder in clocks[::16]
     ]
+
+
+def bare_files(counters: list, host_files: list) -> list:
+    """The bare loop's arguments. Like `run`, it reads the host's memory with every sample."""
+    memory, *others = host_files
+    return [*counters, memory, "--", *others]
 
 
 def loads_of(rig: Rig, commands: list) -> list:
@@ -123,12 +129,12 @@ def run_of_nothing(rig: Rig) -> bool:
 
 
 def sampling_by_default(rig: Rig) -> bool:
-    files = [*furnish(rig, 1, 1), "--", *with_real_host(rig)]
+    files = bare_files(furnish(rig, 1, 1), with_real_host(rig))
     return compare_sampling(rig, "sampling at 10 Hz, with a GPU and a socket", 100, files, 1.5)
 
 
 def sampling_a_big_node(rig: Rig) -> bool:
-    files = [*furnish(rig, 8, 2), "--", *with_128_cores(rig)]
+    files = bare_files(furnish(rig, 8, 2), with_128_cores(rig))
     return compare_sampling(
         rig, "sampling at 10 Hz, with 8 GPUs, 2 sockets and 128 cores", 100, files, 2
     )
