@@ -1,6 +1,7 @@
 /*
- * generate_run FOLDER HOSTS SECONDS: a simulated run at a period of 1 s. Each host has the sensors
- * of the machine that the environment describes, and their readings with noise added.
+ * generate_run FOLDER HOSTS SECONDS [MILLISECONDS]: a simulated run, at a period of 1 s unless one
+ * is given. Each host has the sensors of the machine that the environment describes, and their
+ * readings with noise added.
  */
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,7 +9,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/must.h"
-#include "jobs/recorder/frame_writer.h"
+#include "jobs/recorder/recorder.h"
 #include "render/units.h"
 #include "sampling/sample.h"
 #include "sampling/schedule.h"
@@ -23,16 +24,18 @@ static int64_t noise(int64_t size)
     return size > 0 ? (int64_t)(state >> 33) % (size + 1) : 0;
 }
 
-static void advance(const struct gpuwatt_device *device, struct reading *readings, int64_t second)
+static void advance(const struct gpuwatt_device *device, struct reading *readings, int64_t time_ns,
+                    int64_t period_ns)
 {
+    time_ns += 50 * MICROSECOND * (int64_t)device->index + noise(20 * MICROSECOND);
     FOR_EACH_METRIC (metric, device->present) {
         struct reading *reading = &readings[metric];
         int64_t watts =
             reading->state == GPUWATT_OK ? (int64_t)(WATTS / device->sensors[metric].scale) : 0;
 
-        reading->time_ns = second * SECOND + 50 * MICROSECOND * (int64_t)device->index;
+        reading->time_ns = time_ns;
         if (metric == METRIC_ENERGY)
-            reading->raw += watts + noise(watts / 20);
+            reading->raw += (watts + noise(watts / 20)) / (SECOND / period_ns);
         else if (metric == METRIC_POWER)
             reading->raw = watts + noise(watts / 20);
         else if (metric == METRIC_UTILIZATION || metric == METRIC_TEMPERATURE)
@@ -44,17 +47,19 @@ static void write_host(const struct description *description, struct gpuwatt_sam
                        int64_t seconds, int fd)
 {
     const struct inventory *inventory = &description->inventory;
+    int64_t period_ns = description->period_ns;
+    int64_t ticks = seconds * SECOND / period_ns;
+    int64_t ticks_per_frame = MAX(FRAME_INTERVAL_NS / period_ns, 1);
     struct frame_writer writer = {fd};
     struct schedule schedule;
     struct row_codec codec;
 
     must(row_codec_init(&codec, description) == 0 ? &codec : NULL);
-    schedule_init(&schedule, inventory, SECOND);
+    schedule_init(&schedule, inventory, period_ns);
     description_encode(description, &writer.payload);
     frame_writer_send(&writer, FRAME_DESCRIPTION);
-    for (int64_t second = 0; second <= seconds; second++) {
-        metric_set due =
-            second % seconds ? schedule_due(&schedule, second - 1, second, true) : ALL_METRICS;
+    for (int64_t tick = 0; tick <= ticks; tick++) {
+        metric_set due = tick % ticks ? schedule_due(&schedule, tick - 1, tick, true) : ALL_METRICS;
 
         for (size_t i = 0; i < inventory->count; i++) {
             struct device_readings *readings = &sample->readings[i];
@@ -62,10 +67,12 @@ static void write_host(const struct description *description, struct gpuwatt_sam
 
             FOR_EACH_METRIC (metric, readings->fresh)
                 answering |= readings->now[metric].state == GPUWATT_OK ? METRIC_BIT(metric) : 0;
-            advance(inventory->devices[i], readings->now, second);
+            advance(inventory->devices[i], readings->now, tick * period_ns, period_ns);
             rows_add(&codec, i, due & answering, readings->now, 0);
         }
-        rows_take(&codec, second * SECOND, &writer.payload);
+        if (tick % ticks_per_frame != 0 && tick < ticks)
+            continue;
+        rows_take(&codec, tick * period_ns, &writer.payload);
         frame_writer_send(&writer, FRAME_SAMPLES);
     }
     ending_encode(&(struct ending){seconds * SECOND}, &(struct strings){0}, &writer.payload);
@@ -78,7 +85,7 @@ int main(int argc, char **argv)
 {
     struct gpuwatt_machine *machine;
 
-    if (argc != 4 || make_folders(argv[1]) < 0 || chdir(argv[1]) < 0 ||
+    if (argc < 4 || make_folders(argv[1]) < 0 || chdir(argv[1]) < 0 ||
         gpuwatt_machine_open(NULL, &machine) < 0)
         return EXIT_FAILURE;
 
@@ -86,7 +93,7 @@ int main(int argc, char **argv)
     struct description run = {
         .name = "generated",
         .run_id = "1",
-        .period_ns = SECOND,
+        .period_ns = argc > 4 ? strtol(argv[4], NULL, 10) * MILLISECOND : SECOND,
         .launch = "generated",
         .ranks = strtol(argv[2], NULL, 10),
         .is_simulated = true,

@@ -23,6 +23,7 @@ from rig import BUILD, GPUWATT, Rig
 from watching import show_peers
 
 PAGES = ["meminfo", "stat", "diskstats", "net/dev"]
+GENERATE = BUILD / "bench/generate_run"
 SETTLING_S = 8
 WATCHING_S = 30
 
@@ -141,8 +142,26 @@ def sampling_a_big_node(rig: Rig) -> bool:
 
 
 def sampling_at_a_kilohertz(rig: Rig) -> bool:
+    # The bare loop has no pace between 1 ms and 1 s, so it reads the host's memory less often.
     files = [*furnish(rig, 0, 2), "--", *with_real_host(rig)]
     return compare_sampling(rig, "sampling 2 sockets' energy at 1 kHz", 1, files, 1.5)
+
+
+def bytes_a_value(rig: Rig, period_ms: int) -> float:
+    folder = rig.folder / f"every-{period_ms}"
+    subprocess.run([GENERATE, folder, "1", "600", str(period_ms)], env=rig.env, check=True)
+    data = next(folder.iterdir()).read_bytes()
+    return len(data) / sum(map(len, gwr.decode(data).values()))
+
+
+def recording_size(rig: Rig) -> bool:
+    furnish(rig, 8, 2)
+    machines.host(rig)
+    size = bytes_a_value(rig, 100)
+    title = "a value in a simulated recording with noise, at the default period"
+    met = show(title, size, "a double", 8, "3 bytes", size <= 3, "bytes")
+    print(f"    at a period of 1 s: {bytes_a_value(rig, 1000):.2f} bytes")
+    return met
 
 
 def recording_of_a_week(rig: Rig) -> bool:
@@ -150,28 +169,13 @@ def recording_of_a_week(rig: Rig) -> bool:
     machines.host(rig)
     peaks = []
     for seconds in (600, 7 * 86_400):
-        generate = [BUILD / "bench/generate_run", rig.folder / f"{seconds}", "1", str(seconds)]
-        report = [GPUWATT, "report", rig.folder / f"{seconds}"]
-        peaks.append([peak_mebibytes(command, rig.env) for command in (generate, report)])
-    data = next((rig.folder / "600").iterdir()).read_bytes()
-    size = len(data) / sum(map(len, gwr.decode(data).values()))
+        folder = rig.folder / str(seconds)
+        commands = [[GENERATE, folder, "1", str(seconds)], [GPUWATT, "report", folder]]
+        peaks.append([peak_mebibytes(command, rig.env) for command in commands])
     results = [
-        show(
-            "a simulated recording with noise",
-            size,
-            "a double",
-            8,
-            "3 bytes a value",
-            size <= 3,
-            "bytes",
-        )
+        show(f"{work} a run of 7 days", long, "10 minutes", short, "flat", long <= short + 1, "MiB")
+        for work, short, long in zip(["writing", "reading"], *peaks)
     ]
-    for work, short, long in zip(["writing", "reading"], *peaks):
-        results.append(
-            show(
-                f"{work} 7 days of it", long, "10 minutes", short, "flat", long <= short + 1, "MiB"
-            )
-        )
     return all(results)
 
 
@@ -180,5 +184,6 @@ BENCHMARKS = [
     sampling_by_default,
     sampling_a_big_node,
     sampling_at_a_kilohertz,
+    recording_size,
     recording_of_a_week,
 ]

@@ -33,6 +33,9 @@ struct reader {
     bool wants_processes;
     uint64_t requested;
     uint64_t served;
+    struct errand errand;
+    int64_t errand_due_ns;
+    bool is_on_errand;
     bool is_open;
     bool has_stalled;
     bool should_close;
@@ -160,6 +163,22 @@ static void serve_requests(struct reader *reader)
     reader->served = request;
 }
 
+/* Called with the lock, which it lets go meanwhile. */
+static void run_errand(struct reader *reader)
+{
+    struct errand errand = reader->errand;
+
+    reader->is_on_errand = true;
+    pthread_mutex_unlock(&reader->lock);
+
+    int64_t due_ns = errand.run(errand.context);
+
+    source_note_progress(&reader->source);
+    pthread_mutex_lock(&reader->lock);
+    reader->errand_due_ns = due_ns;
+    reader->is_on_errand = false;
+}
+
 static void *run_thread(void *argument)
 {
     struct reader *reader = argument;
@@ -169,10 +188,14 @@ static void *run_thread(void *argument)
     reader->is_open = true;
     while (!reader->should_close) {
         pthread_cond_broadcast(&reader->done);
-        if (reader->served == reader->requested)
-            pthread_cond_wait(&reader->work, &reader->lock);
-        else
+        if (reader->served != reader->requested)
             serve_requests(reader);
+        else if (!reader->errand.run)
+            pthread_cond_wait(&reader->work, &reader->lock);
+        else if (monotonic_ns() < reader->errand_due_ns)
+            condition_wait_until(&reader->work, &reader->lock, reader->errand_due_ns);
+        else
+            run_errand(reader);
     }
     pthread_mutex_unlock(&reader->lock);
     close_source(reader);
@@ -259,7 +282,7 @@ static int64_t stall_deadline_ns(const struct reader *reader)
 
 static bool is_stalled(const struct reader *reader)
 {
-    return reader_is_threaded(reader) && is_busy(reader) &&
+    return reader_is_threaded(reader) && is_busy(reader) && !reader->is_on_errand &&
            monotonic_ns() >= stall_deadline_ns(reader);
 }
 
@@ -395,6 +418,19 @@ bool reader_has_stalled(struct reader *reader)
     bool has_stalled = reader->has_stalled;
     pthread_mutex_unlock(&reader->lock);
     return has_stalled;
+}
+
+void reader_give_errand(struct reader *reader, struct errand errand)
+{
+    pthread_mutex_lock(&reader->lock);
+    reader->errand = (struct errand){0};
+    while (reader->is_on_errand)
+        pthread_cond_wait(&reader->done, &reader->lock);
+    reader->errand = errand;
+    reader->errand_due_ns = 0;
+    pthread_mutex_unlock(&reader->lock);
+    if (errand.run)
+        pthread_cond_signal(&reader->work);
 }
 
 /* False if the thread had to be left to itself, after which the reader is no longer ours. */

@@ -24,6 +24,12 @@ struct device_readings {
     gpuwatt_state process_state;
 };
 
+/* Work that comes again and again. `run` returns when it is next due. */
+struct errand {
+    int64_t (*run)(void *context);
+    void *context;
+};
+
 struct reader;
 
 /* Starts to open the source, and has finished on return unless the source may hang. */
@@ -50,6 +56,12 @@ void reader_collect_processes(struct reader *reader, struct device_readings *all
 /* Now, and at any time so far. */
 bool reader_is_stalled(struct reader *reader);
 bool reader_has_stalled(struct reader *reader);
+
+/*
+ * Has the reader's thread run the errand whenever it is due and no request waits. It may use the
+ * reader, but not wait for it. An empty errand ends that, after waiting for a run in progress.
+ */
+void reader_give_errand(struct reader *reader, struct errand errand);
 
 /* -ETIMEDOUT if the driver is stalled. Its thread then frees the reader, should the call return. */
 int reader_close(struct reader *reader);

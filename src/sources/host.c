@@ -75,12 +75,20 @@ static const char *core_fields(struct host *host, int core)
     return NULL; /* taken offline */
 }
 
-static bool parse_memory(const char *text, enum metric metric, uint64_t *bytes)
+/* This comes with every sample, so it takes a single read: its lines are the file's first. */
+static gpuwatt_state read_memory(struct sysfile *meminfo, enum metric metric, int64_t *bytes)
 {
-    uint64_t other;
+    char text[2048];
+    uint64_t used;
+    uint64_t total;
+    ssize_t length = sysfile_text(meminfo, text, sizeof(text));
 
-    return metric == METRIC_MEMORY_USED ? procfs_memory(text, bytes, &other)
-                                        : procfs_memory(text, &other, bytes);
+    if (length < 0)
+        return state_of_errno((int)length);
+    if (!procfs_memory(text, &used, &total))
+        return GPUWATT_FAILED;
+    *bytes = (int64_t)(metric == METRIC_MEMORY_USED ? used : total);
+    return GPUWATT_OK;
 }
 
 static gpuwatt_state parse_page(struct host *host, const struct gpuwatt_sensor *sensor,
@@ -91,8 +99,6 @@ static gpuwatt_state parse_page(struct host *host, const struct gpuwatt_sensor *
     struct traffic traffic;
     bool found;
 
-    if (channel->page == MEMINFO)
-        return parse_memory(text, sensor->metric, value) ? GPUWATT_OK : GPUWATT_FAILED;
     if (channel->page == STAT) {
         text = is_core ? core_fields(host, sensor->device->number) : find_value(text, "cpu");
         return procfs_busy_ticks(text, value) ? GPUWATT_OK : GPUWATT_FAILED;
@@ -145,19 +151,21 @@ static gpuwatt_state read_mean_clock(struct host *host, struct gpuwatt_sensor *s
 
 static gpuwatt_state read_host(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
 {
+    struct host *host = source->state;
     const struct channel *channel = sensor->channel;
     uint64_t value = 0;
 
     if (!channel)
-        return sensor->device->kind == GPUWATT_KIND_CORE
-                   ? source_read_file(source, sensor, raw)
-                   : read_mean_clock(source->state, sensor, raw);
+        return sensor->device->kind == GPUWATT_KIND_CORE ? source_read_file(source, sensor, raw)
+                                                         : read_mean_clock(host, sensor, raw);
+    if (channel->page == MEMINFO)
+        return read_memory(&host->pages[MEMINFO].file, sensor->metric, raw);
 
     const struct page *page = current_page(source, channel->page);
     gpuwatt_state state = page->state;
 
     if (state == GPUWATT_OK)
-        state = parse_page(source->state, sensor, buffer_text(&page->text), &value);
+        state = parse_page(host, sensor, buffer_text(&page->text), &value);
     *raw = (int64_t)value;
     return state;
 }

@@ -151,6 +151,17 @@ def test_a_hung_driver_stalls_only_its_own_source(rig, function):
     assert report["complete"] != is_mid_run
 
 
+@pytest.mark.threads
+@pytest.mark.parametrize("delay", [f"{AN_HOUR_US} 6", "700000 6 2"], ids=["hung", "slow"])
+def test_a_driver_that_was_quick_at_first_leaves_no_gap_in_other_sensors(rig, delay):
+    rig.nvidia(H100, library={"delay.nvmlDeviceGetPowerUsage": delay})
+    rapl(rig, "intel-rapl:0", "package-0")
+    rig.measure("sleep", "2.5")
+    readings = gwr.decode(rig.recording().read_bytes())["cpu0.energy_j"]
+    times = [seconds for seconds, _ in readings if 0 < seconds < 2.5]
+    assert max(later - earlier for earlier, later in zip(times, [*times[1:], 2.5])) < 0.6
+
+
 def test_a_driver_that_hangs_while_starting_is_given_up_on(rig):
     rig.nvidia(H100, library={"delay.nvmlInit_v2": AN_HOUR_US})
     rapl(rig, "intel-rapl:0", "package-0")

@@ -2,8 +2,6 @@
 
 #include "base/error.h"
 
-/* With the tick that a threaded reading waits to be collected, this stays under a second. */
-#define FRAME_INTERVAL_NS (800 * MILLISECOND)
 #define LARGEST_ROWS (256 << 10)
 /* Edges bring forward 100 samples a second, and 20 in a burst. */
 #define EDGE_COST_NS (10 * MILLISECOND)
@@ -106,6 +104,22 @@ static int64_t step(void *context)
                next_tick_ns <= next_frame_ns + early_ns ? next_tick_ns : next_frame_ns);
 }
 
+/* The first that has a thread. At short ticks a slow driver would make the other sensors late. */
+static struct reader *choose_pacing_reader(const struct sampler *sampler)
+{
+    const struct gpuwatt_machine *machine = sampler->sample->machine;
+
+    if (sampler->schedule.tick_ns < 10 * PACER_GRACE_NS)
+        return NULL;
+    for (size_t i = 0; i < machine->source_count; i++) {
+        struct reader *reader = machine->sources[i].reader;
+
+        if (reader && reader_is_threaded(reader))
+            return reader;
+    }
+    return NULL;
+}
+
 int recorder_follow(struct recorder *recorder, int64_t job_started_ns)
 {
     struct marks *marks = recorder->marks.marks;
@@ -114,9 +128,8 @@ int recorder_follow(struct recorder *recorder, int64_t job_started_ns)
     begin_encode(job_started_ns, &recorder->writer.payload);
     frame_writer_send(&recorder->writer, FRAME_BEGIN);
     sampler_begin(&recorder->sampler, job_started_ns);
-    if (!marks)
-        return ticker_start(&recorder->ticker, step, recorder);
-    return ticker_start_with_bell(&recorder->ticker, step, recorder, &marks->bell);
+    return pacer_start(&recorder->pacer, (struct errand){step, recorder},
+                       marks ? &marks->bell : NULL, choose_pacing_reader(&recorder->sampler));
 }
 
 static void list_stalls(const struct gpuwatt_machine *machine, struct strings *warnings)
@@ -134,7 +147,7 @@ void recorder_finish(struct recorder *recorder, struct ending *ending)
     int64_t end_ns = recorder->description->origin_ns + ending->duration_ns;
     struct strings warnings = {0};
 
-    ticker_stop(&recorder->ticker);
+    pacer_stop(&recorder->pacer);
     sampler_read_end(&recorder->sampler);
     lookout_collect(&recorder->lookout, &recorder->sampler, writer);
     recorder->marks.is_closing = true;
@@ -153,7 +166,7 @@ void recorder_finish(struct recorder *recorder, struct ending *ending)
 
 void recorder_close(struct recorder *recorder)
 {
-    ticker_stop(&recorder->ticker);
+    pacer_stop(&recorder->pacer);
     sampler_close(&recorder->sampler);
     mark_reader_close(&recorder->marks);
     strings_free(&recorder->lookout.told);

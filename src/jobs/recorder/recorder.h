@@ -5,7 +5,11 @@
 #include "jobs/recorder/frame_writer.h"
 #include "jobs/recorder/lookout.h"
 #include "jobs/recorder/mark_reader.h"
+#include "jobs/recorder/pacer.h"
 #include "jobs/recorder/sampler.h"
+
+/* With the tick that a threaded reading waits to be collected, this stays under a second. */
+#define FRAME_INTERVAL_NS (800 * MILLISECOND)
 
 /* Start from a zeroed one, with the writer's `fd` and `account` set. */
 struct recorder {
@@ -15,7 +19,7 @@ struct recorder {
     struct sampler sampler;
     struct mark_reader marks;
     struct lookout lookout;
-    struct ticker ticker;
+    struct pacer pacer;
     int64_t last_frame_ns;
     int64_t edge_debt_ns; /* when the samples that edges brought forward will be paid off */
 };
