@@ -4,7 +4,6 @@ import argparse
 import os
 import re
 import shlex
-import shutil
 import statistics
 import subprocess
 import sys
@@ -84,7 +83,3 @@ def cpu_milliseconds(pid: int) -> float:
         path for each in family_of(pid) for path in Path(f"/proc/{each}/task").glob("*/schedstat")
     ]
     return sum(int(path.read_text().split()[0]) for path in tasks) / 1e6
-
-
-def find(name: str) -> str:
-    return shutil.which(name) or sys.exit(f"the benchmarks need {name}")

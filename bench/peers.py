@@ -37,7 +37,7 @@ def peers(kind: str, rig: Rig) -> Iterator[tuple[str, list]]:
     given = [each.partition("=")[2] for each in ARGUMENTS.peer if each.startswith(f"{kind}=")]
     found += [(text, shlex.split(text)) for text in given]
     setup = [f"export LD_LIBRARY_PATH={BUILD}/fakes/nvml", "ip link set lo up"]
-    setup += ['cd "$(mktemp -d -p .)"']  # perun can fail on its own earlier results
+    setup += ['cd "$(mktemp -d -p .)"']  # perun would read its earlier results
     setup += [f"mount --bind {rig.root}/sys /sys"] if kind == "radeon" else []
     lead = [*ISOLATED, "; ".join([*setup, 'exec "$@"']), "sh"]
     if subprocess.run([*lead, "true"], env=rig.env, capture_output=True).returncode != 0:

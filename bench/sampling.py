@@ -9,7 +9,6 @@ from harness import (
     EMPTY,
     cpu_milliseconds,
     family_of,
-    find,
     medians,
     peak_mebibytes,
     resident_mebibytes,
@@ -24,6 +23,8 @@ from watching import show_peers
 
 PAGES = ["meminfo", "stat", "diskstats", "net/dev"]
 GENERATE = BUILD / "bench/generate_run"
+# Jobs have bare names: given a path, perun writes its results beside the program.
+LONG_JOB = ["sleep", "600"]
 SETTLING_S = 8
 WATCHING_S = 30
 
@@ -65,52 +66,38 @@ def bare_files(counters: list, host_files: list) -> list:
     return [*counters, memory, "--", *others]
 
 
-def loads_of(rig: Rig, commands: list) -> list:
-    """Each one's percentage of a core and resident MiB, side by side. None if it ended."""
+def load_of(rig: Rig, command: list) -> tuple[float, float]:
+    """Its percentage of a core and resident MiB. It runs alone: another would warm its caches."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
-    running = [subprocess.Popen(command, **rig.options(**quiet)) for command in commands]
-    time.sleep(SETTLING_S)
-    before = [cpu_milliseconds(each.pid) for each in running]
-    time.sleep(WATCHING_S)
-    loads = []
-    for process, earlier in zip(running, before):
+    with subprocess.Popen(command, **rig.options(**quiet)) as process:
+        time.sleep(SETTLING_S)
+        before = cpu_milliseconds(process.pid)
+        time.sleep(WATCHING_S)
         if process.poll() is not None:
-            loads.append(None)
-            continue
-        percent = (cpu_milliseconds(process.pid) - earlier) / WATCHING_S / 10
-        loads.append((percent, max(map(resident_mebibytes, family_of(process.pid)))))
+            raise ChildProcessError(f"{command} ended early")
+        percent = (cpu_milliseconds(process.pid) - before) / WATCHING_S / 10
+        memory = max(map(resident_mebibytes, family_of(process.pid)))
         os.killpg(process.pid, signal.SIGTERM)
-        process.wait()
-    return loads
+    return percent, memory
+
+
+def show_sampling_peers(rig: Rig) -> None:
+    rig.env["PERUN_SAMPLING_PERIOD"] = "0.1"
+    for name, command in peers("run", rig):
+        try:
+            percent, memory = load_of(rig, [*command, *LONG_JOB])
+            print(f"    {name}: {percent:.3g} % of a core, {memory:.0f} MiB")
+        except ChildProcessError:
+            print(f"    {name}: it failed")
 
 
 def compare_sampling(rig: Rig, title: str, period_ms: int, files: list, most: float) -> bool:
-    job = [find("sleep"), "600"]
-    ours = [GPUWATT, "run", "--period", f"{period_ms}ms", *job]
-    (load, memory), (bare, _) = loads_of(
-        rig, [ours, [BUILD / "bench/bare_loop", str(period_ms), *files]]
-    )
+    load, memory = load_of(rig, [GPUWATT, "run", "--period", f"{period_ms}ms", *LONG_JOB])
+    bare, _ = load_of(rig, [BUILD / "bench/bare_loop", str(period_ms), *files])
     late = rig.json("report")["hosts"][0]["missed_samples"]
     title = f"{title}, in {memory:.1f} MiB, with {late} late samples"
-    met = show(
-        title,
-        load,
-        "a bare loop",
-        bare,
-        f"{most} times, 5 MiB",
-        load <= most * bare and memory <= 5,
-        "% of a core",
-    )
-    found = dict(peers("run", rig)) if period_ms == 100 else {}
-    rig.env["PERUN_SAMPLING_PERIOD"] = "0.1"
-    for name, theirs in zip(
-        found, loads_of(rig, [[*each, *job] for each in found.values()]) if found else []
-    ):
-        print(
-            f"    {name}: "
-            + ("{:.3g} % of a core, {:.0f} MiB".format(*theirs) if theirs else "it failed")
-        )
-    return met
+    is_met = load <= most * bare and memory <= 5
+    return show(title, load, "a bare loop", bare, f"{most} times, 5 MiB", is_met, "% of a core")
 
 
 def run_of_nothing(rig: Rig) -> bool:
@@ -125,13 +112,15 @@ def run_of_nothing(rig: Rig) -> bool:
         "12 times",
         ours <= 12 * empty,
     )
-    show_peers("run", rig, EMPTY)
+    show_peers("run", rig, ["true"])
     return met
 
 
 def sampling_by_default(rig: Rig) -> bool:
     files = bare_files(furnish(rig, 1, 1), with_real_host(rig))
-    return compare_sampling(rig, "sampling at 10 Hz, with a GPU and a socket", 100, files, 1.5)
+    met = compare_sampling(rig, "sampling at 10 Hz, with a GPU and a socket", 100, files, 1.5)
+    show_sampling_peers(rig)
+    return met
 
 
 def sampling_a_big_node(rig: Rig) -> bool:

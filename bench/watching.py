@@ -37,6 +37,7 @@ def status_on_a_radeon(rig: Rig) -> bool:
     title = f"status on {'the rx6900xt capture' if capture.exists() else 'a made-up Radeon'}"
     ours, empty = medians([[GPUWATT, "status"], EMPTY], rig.env, 1000)
     met = show(title, ours, "an empty process", empty, "4 times", ours <= 4 * empty)
+    machines.ready_for_rocm_smi(rig, rig.devices()["gpu0"]["pci"])
     show_peers("radeon", rig)
     return met
 
@@ -82,7 +83,7 @@ def cost_of_a_refresh(rig: Rig, command: list, interval_s: float) -> float:
         "LINES": "60",
         "COLUMNS": "200",
     }
-    with subprocess.Popen(command, env=env, stdin=theirs, stdout=theirs) as program:
+    with subprocess.Popen(command, env=env, stdin=theirs, stdout=theirs, stderr=theirs) as program:
         spent = []
         for seconds in (4, 5):
             deadline = time.monotonic() + seconds

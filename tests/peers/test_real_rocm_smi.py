@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from machines import kfd_node
+from machines import ready_for_rocm_smi
 from rig import GPUWATT, by_id, unpack
 
 pytestmark = pytest.mark.peers
@@ -33,15 +33,12 @@ def in_namespace(rig):
     return start
 
 
-# This release of the library needs a card0, and a KFD node, which these captures were made without.
+# This release of the library needs a card0.
 @pytest.mark.parametrize("capture", ["rx580", "vega56", "rx6900xt"])
 def test_it_agrees_with_our_own_reading_of_the_files(shared, rig, in_namespace, capture):
     unpack(shared, f"sysfs/{capture}", rig.root)
     ours = rig.devices()["gpu0"]
-    shape = {"hive_id": 0, "simd_arrays_per_engine": 1, "array_count": 1, "cu_per_simd_array": 1}
-    for node in (kfd_node(rig, 0), kfd_node(rig, 1, bus=int(ours["pci"][5:7], 16), **shape)):
-        rig.write(node, {"name": "made-up"})
-        (node / "io_links").mkdir()
+    ready_for_rocm_smi(rig, ours["pci"])
     del rig.env["GPUWATT_SYSROOT"]
 
     command = [*in_namespace, GPUWATT, "status", "--json", "--sources", "rocmsmi"]

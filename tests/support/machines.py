@@ -174,3 +174,12 @@ def drm_client(rig, pid, usage, fd=5, client=1):
 def kfd_process(rig, pid, bytes_by_node):
     files = {f"vram_{1000 + node}": size for node, size in bytes_by_node.items()}
     rig.write(f"sys/class/kfd/kfd/proc/{pid}", files)
+
+
+def ready_for_rocm_smi(rig, pci):
+    """Adds what ROCm SMI needs and the captures were made without: KFD nodes, and the module."""
+    shape = {"hive_id": 0, "simd_arrays_per_engine": 1, "array_count": 1, "cu_per_simd_array": 1}
+    for node in (kfd_node(rig, 0), kfd_node(rig, 1, bus=int(pci[5:7], 16), **shape)):
+        rig.write(node, {"name": "made-up"})
+        (node / "io_links").mkdir()
+    rig.write("sys/module/amdgpu", {"initstate": "live"})
