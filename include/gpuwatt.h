@@ -264,6 +264,7 @@ bool gpuwatt_meter_is_complete(const gpuwatt_meter *meter);
  */
 void gpuwatt_region_begin(const char *name);
 void gpuwatt_region_end(const char *name);
+/* False outside a run, and in a process that has outlived its run. */
 bool gpuwatt_region_is_recording(void);
 /*
  * For bindings that start `gpuwatt run --attach`: looks at the environment again, and returns

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
+import io
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
-from typing import Union
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, Union, cast
 
 from ._errors import GpuwattError
 from ._library import FOLDER
@@ -15,12 +18,30 @@ COMMAND = str(FOLDER / "gpuwatt")
 PathName = Union[str, "os.PathLike[str]"]
 
 
-def run_command(command: str, options: Mapping[str, object], paths: Sequence[PathName]) -> str:
-    """What it prints. Its message becomes the exception's."""
+def failure(messages: bytes, status: int) -> GpuwattError:
+    lines = messages.decode(errors="replace").splitlines()
+    reason = "\n".join(line.removeprefix("gpuwatt: ") for line in lines)
+    return GpuwattError(reason or f"gpuwatt ended with status {status}")
+
+
+@contextlib.contextmanager
+def open_command(
+    command: str, options: Mapping[str, object], paths: Sequence[PathName]
+) -> Iterator[IO[str]]:
+    """What it prints, to be read to the end. Its message becomes the exception's."""
     words = [COMMAND, command, *as_flags(options), "--", *paths]
-    done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode != 0:
-        lines = done.stderr.decode(errors="replace").splitlines()
-        message = "\n".join(line.removeprefix("gpuwatt: ") for line in lines)
-        raise GpuwattError(message or f"gpuwatt {command} ended with status {done.returncode}")
-    return done.stdout.decode(errors="replace")
+    with tempfile.TemporaryFile() as messages:
+        with subprocess.Popen(
+            words, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=messages
+        ) as process:
+            output = cast(io.BufferedReader, process.stdout)
+            with io.TextIOWrapper(output, "utf-8", errors="replace", newline="") as text:
+                yield text
+        if process.returncode != 0:
+            messages.seek(0)
+            raise failure(messages.read(), process.returncode)
+
+
+def run_command(command: str, options: Mapping[str, object], paths: Sequence[PathName]) -> str:
+    with open_command(command, options, paths) as text:
+        return text.read()

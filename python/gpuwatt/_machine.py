@@ -99,16 +99,20 @@ class Machine:
         self.hostname = text(lib.gpuwatt_machine_hostname(pointer))
         self.simulated: bool = lib.gpuwatt_machine_is_simulated(pointer)
         self.devices = [_describe(device) for device in each(lib.gpuwatt_machine_device, pointer)]
-        # That of query(), whose rates so cover the time since its last call.
-        self.sample = self.make(lib.gpuwatt_sample_new, lib.gpuwatt_sample_free)
-        self.sample_lock = threading.Lock()
+        # Rates cover the time since a sample's last update, so each kind of caller has its own.
+        self.samples: dict[str, Handle] = {}
+        self.samples_lock = threading.RLock()
 
     def make(self, new: Callable[[int], int | None], free: Callable[[int], Any]) -> Handle:
         return Handle(new(self.handle.pointer), free, self.handle)
 
+    def make_sample(self) -> Handle:
+        return self.make(lib.gpuwatt_sample_new, lib.gpuwatt_sample_free)
+
 
 _machines: dict[object, Machine] = {}
-_lock = threading.Lock()
+# All locks of this package are reentrant, since a signal handler may call it.
+_lock = threading.RLock()
 
 
 def get_machine(options: Mapping[str, object]) -> Machine:
@@ -129,7 +133,7 @@ def get_machine(options: Mapping[str, object]) -> Machine:
 def forget_machines() -> None:
     """Each is closed once no meter or monitor uses it."""
     global _lock
-    _lock = threading.Lock()
+    _lock = threading.RLock()
     _machines.clear()
 
 

@@ -45,14 +45,15 @@ class Meter:
     def __init__(self, *, sync: Callable[[], object] | None = None, **options: object):
         self._machine = get_machine(options)
         self._handle = self._machine.make(lib.gpuwatt_meter_new, lib.gpuwatt_meter_free)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._sync = sync or (lambda: None)
 
-    def start(self) -> None:
+    def start(self) -> Meter:
         """From 0 J."""
         self._sync()
         with self._lock:
             check(lib.gpuwatt_meter_start(self._handle.pointer))
+        return self
 
     def stop(self) -> Measurement:
         try:
@@ -63,12 +64,19 @@ class Meter:
         return self.read()
 
     def __enter__(self) -> Meter:
-        self.start()
-        return self
+        return self.start()
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if not self._handle.is_inherited:
             self.stop()
+
+    def __repr__(self) -> str:
+        if self._handle.is_inherited:
+            return "<Meter of the parent process>"
+        now = self.read()
+        label = " (simulated)" if now.simulated else ""
+        energy = now.state if now.energy_j is None else f"{now.energy_j:.6g} J"
+        return f"<Meter{label}: {now.duration_s:.3f} s, {energy}>"
 
     def _energy_of(self, device: KnownDevice) -> DeviceEnergy:
         both = self._handle.pointer, device.pointer
@@ -117,3 +125,7 @@ class Meter:
     @property
     def duration_s(self) -> float:
         return self.read().duration_s
+
+    @property
+    def mean_power_w(self) -> float | None:
+        return self.read().mean_power_w

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import atexit
+import inspect
 import logging
 import os
 import queue
@@ -9,13 +10,13 @@ import time
 from dataclasses import dataclass
 from typing import Callable
 
-from ._errors import GpuwattError
+from ._errors import GpuwattError, look_up
 from ._library import Callback, check, known, lib
 from ._machine import Machine, get_machine
 from ._snapshot import Snapshot, take_snapshot
 
 _MOST_WAITING = 256
-_PATIENCE_AT_EXIT_S = 1.0
+_PATIENCE_S = 1.0  # with a callback, at exit and after an exception
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class _Courier:
         self._callback = callback
         self._waiting: queue.SimpleQueue[Snapshot | None] = queue.SimpleQueue()
         self._logged: set[type] = set()
+        self._is_dismissed = False
         self.errors = 0
         self.dropped = 0
         self.thread = threading.Thread(target=self._deliver, name="gpuwatt-monitor", daemon=True)
@@ -49,6 +51,9 @@ class _Courier:
 
     def _deliver(self) -> None:
         for snapshot in iter(self._waiting.get, None):
+            if self._is_dismissed:
+                self.dropped += 1
+                continue
             try:
                 self._callback(snapshot)
             except BaseException as error:
@@ -60,7 +65,10 @@ class _Courier:
     def finish(self, timeout: float | None) -> None:
         self._waiting.put(None)
         if self.thread is not threading.current_thread():
-            self.thread.join(timeout)
+            try:
+                self.thread.join(timeout)
+            finally:
+                self._is_dismissed = True
 
 
 class Monitor:
@@ -80,16 +88,22 @@ class Monitor:
         warmup: int = 0,
         **options: object,
     ):
+        if callback is not None and (
+            not callable(callback) or inspect.iscoroutinefunction(callback)
+        ):
+            raise TypeError("the callback must be a plain function; a period goes as period=0.5")
+        if isinstance(period, str):
+            raise TypeError("period is a number of seconds, such as 0.1")
         self._machine = get_machine(options)
         self._handle = self._machine.make(lib.gpuwatt_monitor_new, lib.gpuwatt_monitor_free)
         self._callback = callback
         self._courier: _Courier | None = None
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         period_ns = round(min(max(period, 0), 9e9) * 1e9)
         check(lib.gpuwatt_monitor_set_period_ns(self._handle.pointer, period_ns))
         check(lib.gpuwatt_monitor_set_warmup(self._handle.pointer, max(warmup, 0)))
 
-    def start(self) -> None:
+    def start(self) -> Monitor:
         """With new statistics."""
         monitor = self._handle.pointer
         with self._lock:
@@ -102,8 +116,14 @@ class Monitor:
                 self._courier.thread.start()
             _running.add(self)
             check(lib.gpuwatt_monitor_start(monitor))
+        return self
 
-    def _stop(self, timeout: float | None) -> None:
+    def stop(self, timeout: float | None = None) -> None:
+        """
+        Returns once the callback has had every sample, unless the callback itself calls it.
+
+        After `timeout` seconds, the samples that still wait are dropped.
+        """
         if self._handle.is_inherited:
             return
         with self._lock:
@@ -113,20 +133,16 @@ class Monitor:
         if courier is not None:
             courier.finish(timeout)
 
-    def stop(self) -> None:
-        """Returns once the callback has had every sample, unless the callback itself calls it."""
-        self._stop(None)
-
     def __enter__(self) -> Monitor:
-        self.start()
-        return self
+        return self.start()
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        self.stop()
+        self.stop(None if error is None else _PATIENCE_S)
 
     def statistics(self, device: str, metric: str) -> Statistics:
         """As in `statistics("gpu0", "power_w")`. KeyError if there is no such sensor."""
-        sensor = {each.id: each for each in self._machine.devices}[device].sensors[metric]
+        found = look_up({each.id: each for each in self._machine.devices}, device)
+        sensor = look_up(found.sensors, metric)
         count, *rest = (
             lib.gpuwatt_monitor_statistic(self._handle.pointer, sensor, which) for which in range(5)
         )
@@ -143,7 +159,7 @@ class Monitor:
 
     @property
     def dropped(self) -> int:
-        """Samples that the callback did not get, because it was 256 behind."""
+        """Samples that the callback did not get, because it was 256 behind or timed out."""
         return self._courier.dropped if self._courier else 0
 
     @property
@@ -158,9 +174,9 @@ _running: set[Monitor] = set()
 @atexit.register
 def _stop_all() -> None:
     """The library's thread must not call into an interpreter that is gone."""
-    deadline = time.monotonic() + _PATIENCE_AT_EXIT_S
+    deadline = time.monotonic() + _PATIENCE_S
     for monitor in list(_running):
-        monitor._stop(max(deadline - time.monotonic(), 0))
+        monitor.stop(max(deadline - time.monotonic(), 0))
 
 
 os.register_at_fork(after_in_child=_running.clear)

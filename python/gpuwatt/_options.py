@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+
+from ._errors import GpuwattError
 
 # Each of these is given again for a further value. The others take a comma-separated list.
 _REPEATED = ("kernel", "set", "catalog")
@@ -17,14 +19,21 @@ def _spell(value: object) -> str:
     return os.fsdecode(value) if isinstance(value, (bytes, os.PathLike)) else str(value)
 
 
+def _items_of(value: object) -> Iterable[object]:
+    if isinstance(value, Iterable) and not isinstance(value, (str, bytes, Mapping)):
+        return value
+    return [value]
+
+
 def spell_options(options: Mapping[str, object]) -> Iterator[tuple[str, str]]:
     """`gpu=[0, 1]` gives ("gpu", "0,1"). None gives nothing."""
     for name, value in options.items():
         if value is None:
             continue
-        items = value if isinstance(value, (list, tuple, set, range)) else [value]
-        texts = [_spell(item) for item in items]
-        for spelled in texts if name in _REPEATED and texts else [",".join(texts)]:
+        texts = [_spell(item) for item in _items_of(value)]
+        if not texts:
+            raise GpuwattError(f"{name} is empty; to leave it out, give None")
+        for spelled in texts if name in _REPEATED else [",".join(texts)]:
             yield name.replace("_", "-"), spelled
 
 

@@ -1,44 +1,45 @@
-"""Recording a function: `gpuwatt run --attach` does it, beside this process."""
+"""Recording the calls of a function."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import inspect
-import io
-import json
 import os
-import resource
 import signal
-import subprocess
-import sys
-import tempfile
-import warnings
+import threading
 from collections.abc import Iterator, Mapping
-from typing import IO, Any, Callable, cast
+from dataclasses import dataclass
+from typing import Any, Callable, Optional, cast, overload
 
-from ._command import COMMAND
-from ._errors import GpuwattError, GpuwattWarning
 from ._library import lib
-from ._options import as_flags
-from ._region import Function
+from ._recorder import Recorder
+from ._region import Function, refuse_all_but_functions
 from ._results import Run
 
-_BLOCK_BYTES = 512
-_WRONG_CALL = 2
-_STRICTLY_REFUSED = 125
+OnFinish = Optional[Callable[[Run], object]]
 
 
-def _usage() -> list[int]:
-    """Of this process and the children that it has waited for, in the protocol's order."""
-    both = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-    return [
-        round(1e9 * sum(each.ru_utime for each in both)),
-        round(1e9 * sum(each.ru_stime for each in both)),
-        1024 * max(each.ru_maxrss for each in both),
-        _BLOCK_BYTES * sum(each.ru_inblock for each in both),
-        _BLOCK_BYTES * sum(each.ru_oublock for each in both),
-    ]
+@dataclass
+class _SharedRun:
+    """Sensors cannot tell calls that overlap apart, so those make one run."""
+
+    recorder: Recorder
+    on_finish: OnFinish
+    calls: int = 0  # in progress
+    status: int = 0  # of the call that began it
+
+
+_current: _SharedRun | None = None
+_lock = threading.RLock()
+
+
+def _forget_the_parents_run() -> None:
+    global _current, _lock
+    _current, _lock = None, threading.RLock()
+
+
+os.register_at_fork(after_in_child=_forget_the_parents_run)
 
 
 def _status_for(error: BaseException) -> int:
@@ -48,127 +49,64 @@ def _status_for(error: BaseException) -> int:
     return 128 + signal.SIGINT if isinstance(error, KeyboardInterrupt) else 1
 
 
-def _read_variables(pipe: IO[bytes]) -> dict[str, str] | None:
-    """None if the command ended instead."""
-    said = b""
-    while said != b"\0" and not said.endswith(b"\0\0"):
-        byte = pipe.read(1)
-        if not byte:
-            return None
-        said += byte
-    pairs = (os.fsdecode(entry).partition("=") for entry in said.split(b"\0") if entry)
-    return {name: value for name, _, value in pairs}
+def _join(on_finish: OnFinish, options: Mapping[str, object]) -> tuple[_SharedRun | None, bool]:
+    """The run, unless another process records us, and whether this call began it."""
+    global _current
+    with _lock:
+        if _current is None and lib.gpuwatt_region_is_recording():
+            return None, False
+        if _current is None:
+            _current = _SharedRun(Recorder(options), on_finish)
+        _current.calls += 1
+        return _current, _current.calls == 1
 
 
-class _Recorder:
-    def __init__(self, options: Mapping[str, object], summary_file: IO[bytes]):
-        self._pid = os.getpid()
-        self._summary_file = summary_file
-        self._folder = os.getcwd()
-        summary_path = f"/proc/{self._pid}/fd/{summary_file.fileno()}"
-        flags = as_flags({**options, "attach": True, "summary": summary_path})
-        # In a session of its own, it hears of Ctrl-C only from us.
-        self._process = subprocess.Popen(
-            [COMMAND, "run", *flags, "--", sys.executable or "python", *sys.argv],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            start_new_session=True,
-        )
-        self._input, self._output = (
-            cast(io.FileIO, self._process.stdin),
-            cast(io.FileIO, self._process.stdout),
-        )
-        _recorders.append(self)
-        variables = _read_variables(self._output)
-        self._variables = variables or {}
-        self._earlier = {name: os.environ.get(name) for name in self._variables}
-        self._usage = _usage()
-        if variables is None:
-            self._give_up()
-        os.environ.update(self._variables)
-        lib.gpuwatt_region_reconnect()
-
-    def _give_up(self) -> None:
-        if self._process.wait() in (_WRONG_CALL, _STRICTLY_REFUSED):
-            self.close_pipes()
-            raise GpuwattError("gpuwatt refused to record; its reason is on standard error")
-        warnings.warn(
-            "gpuwatt failed, so the function runs unmeasured", GpuwattWarning, stacklevel=2
-        )
-
-    def close_pipes(self) -> None:
-        _recorders.remove(self)
-        self._input.close()
-        self._output.close()
-
-    def finish(self, status: int) -> Run | None:
-        """None in a forked child, and in all ranks but the one that prints the summary."""
-        if self._pid != os.getpid():
-            return None
-        now = _usage()
-        used = [after - before for before, after in zip(self._usage, now)]
-        used[2] = now[2]  # a peak has no difference
-        with contextlib.suppress(BrokenPipeError):
-            self._input.write(" ".join(map(str, [status, *used])).encode() + b"\n")
-        self.close_pipes()
-        for name, value in self._earlier.items():
-            os.environ.pop(name, None)
-            os.environ.update({} if value is None else {name: value})
-        lib.gpuwatt_region_reconnect()
-        self._process.wait()
-        written = self._summary_file.read()
-        if not written:
-            return None
-        summary = json.loads(written)
-        summary["path"] = summary["path"] and os.path.join(self._folder, summary["path"])
-        return Run(summary)
-
-
-_recorders: list[_Recorder] = []
-
-
-def _let_go_of_pipes() -> None:
-    """A child that held them would hide its parent's death."""
-    for recorder in list(_recorders):
-        recorder.close_pipes()
-
-
-os.register_at_fork(after_in_child=_let_go_of_pipes)
+def _leave(shared: _SharedRun, status: int) -> None:
+    global _current
+    with _lock:
+        shared.calls -= 1
+        if shared.calls > 0:
+            return
+        _current = None
+        run = shared.recorder.finish(shared.status or status)
+    if run is not None and shared.on_finish is not None:
+        shared.on_finish(run)
 
 
 @contextlib.contextmanager
-def _recording(
-    on_finish: Callable[[Run], object] | None, options: Mapping[str, object]
-) -> Iterator[None]:
-    if lib.gpuwatt_region_is_recording():
+def _recording(on_finish: OnFinish, options: Mapping[str, object]) -> Iterator[None]:
+    shared, is_first = _join(on_finish, options)
+    status = 0
+    try:
         yield
-        return
-    with tempfile.TemporaryFile() as summary_file:
-        recorder, status = _Recorder(options, summary_file), 0
-        try:
-            yield
-        except BaseException as error:
-            status = _status_for(error)
-            raise
-        finally:
-            run = recorder.finish(status)
-            if run is not None and on_finish is not None:
-                on_finish(run)
+    except BaseException as error:
+        status = _status_for(error)
+        raise
+    finally:
+        if shared is not None and shared.recorder.pid == os.getpid():
+            shared.status = status if is_first else shared.status
+            _leave(shared, status)
 
 
-def record(
-    *, on_finish: Callable[[Run], object] | None = None, **options: object
-) -> Callable[[Function], Function]:
+@overload
+def record(function: Function, /) -> Function: ...
+@overload
+def record(*, on_finish: OnFinish = None, **options: object) -> Callable[[Function], Function]: ...
+
+
+def record(function: Any = None, /, *, on_finish: OnFinish = None, **options: object) -> Any:
     """
     A decorator that records each call of a function as a run, and prints its summary.
 
     `on_finish` gets the Run, even if the function raised. `options` are the flags of
-    `gpuwatt run`, such as `name="train"` or `period=0.05`. Within another run, the function is just
-    a part of that.
+    `gpuwatt run`, such as `name="train"` or `period=0.05`. A call within another run is just a
+    part of that, which lasts until the last such call in this process has ended.
     """
+    if options.keys() & {"attach", "summary"}:
+        raise TypeError("record() sets attach and summary itself; on_finish gets the summary")
 
     def decorate(function: Function) -> Function:
+        refuse_all_but_functions(function)
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise TypeError("record() takes a function that returns, and not a generator")
 
@@ -183,4 +121,4 @@ def record(
         wrapper = call_and_wait if inspect.iscoroutinefunction(function) else call
         return cast(Function, functools.wraps(function)(wrapper))
 
-    return decorate
+    return decorate if function is None else decorate(function)

@@ -41,13 +41,18 @@ def _count_own_regions() -> None:
 os.register_at_fork(after_in_child=_count_own_regions)
 
 
+def refuse_all_but_functions(decorated: object) -> None:
+    if isinstance(decorated, (type, staticmethod, classmethod)) or not callable(decorated):
+        raise TypeError("this decorates a function, and goes below @staticmethod and the like")
+
+
 class region:
     """
     A named part of a job, as a context manager or a decorator. Outside a run it does nothing.
 
     During a run, `sync` is called at each edge to wait for queued GPU work, as
     `torch.cuda.synchronize` does. A decorated coroutine is in the region until it returns. A
-    generator is in it only while it works on its next item, and each item counts as a call.
+    generator is in it only while it works on its next item, and each such time is a call.
     """
 
     __slots__ = ("_name", "_sync")
@@ -74,6 +79,7 @@ class region:
             _end(self._name)
 
     def __call__(self, function: Function) -> Function:
+        refuse_all_but_functions(function)
         if inspect.isasyncgenfunction(function):
             wrap = _around_async_generator
         elif inspect.isgeneratorfunction(function):

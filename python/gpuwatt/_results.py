@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import csv
 import importlib
-import io
 import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Union
 
-from ._command import PathName, run_command
+from ._command import PathName, open_command, run_command
 from ._errors import GpuwattError, GpuwattWarning
 
 Row = dict[str, Any]
+Names = Union[str, Iterable[str], None]
 _SAMPLE_NUMBERS = {"round": int, "time_s": float, "value": float, "rate": float}
 
 
@@ -30,6 +30,13 @@ def _flat(row: Row, **more: object) -> Row:
         **more,
         **{key: value for key, value in row.items() if not isinstance(value, (list, dict))},
     }
+
+
+def _with_numbers(sample: Row) -> Row:
+    numbers = {
+        key: kind(sample[key]) if sample[key] else None for key, kind in _SAMPLE_NUMBERS.items()
+    }
+    return {**sample, **numbers}
 
 
 def _pass_on(doubts: Iterable[str]) -> None:
@@ -54,6 +61,12 @@ class Run:
             for device in host["devices"]
         )
         self.regions = Table(map(_flat, summary["regions"]))
+        self.region_devices = Table(
+            _flat(device, region=region["name"], hostname=host["hostname"])
+            for region in summary["regions"]
+            for host in region["hosts"]
+            for device in host["devices"]
+        )
         self.rounds = Table(map(_flat, summary["rounds"]))
         self._paths: list[PathName] = [os.path.abspath(summary["path"])] if summary["path"] else []
 
@@ -67,20 +80,28 @@ class Run:
         label = " (simulated)" if self.simulated else ""
         return f"<Run {self.name!r}{label}: {self.duration_s} s, {self.energy_j} J>"
 
-    def samples(self) -> Table:
-        """Every reading, with the columns of `gpuwatt report --format csv`."""
+    def samples(self, *, devices: Names = None, metrics: Names = None) -> Table:
+        """
+        Readings, with the columns of `gpuwatt report --format csv`.
+
+        A row takes about 1 kB, so for a long run choose, as in `metrics="power_w"`.
+        """
         if not self._paths:
             raise GpuwattError("this run could not be written, so it has only its summary")
-        text = run_command("report", {"format": "csv"}, self._paths)
-        rows = Table(csv.DictReader(io.StringIO(text, newline="")))
-        for row in rows:
-            row.update(
-                {key: kind(row[key]) if row[key] else None for key, kind in _SAMPLE_NUMBERS.items()}
+        chosen = {
+            column: {names} if isinstance(names, str) else set(names)
+            for column, names in [("device", devices), ("metric", metrics)]
+            if names is not None
+        }
+        with open_command("report", {"format": "csv"}, self._paths) as text:
+            return Table(
+                _with_numbers(row)
+                for row in csv.DictReader(text)
+                if all(row[column] in names for column, names in chosen.items())
             )
-        return rows
 
     def to_pandas(self) -> Any:
-        """Its devices. `regions`, `hosts`, `rounds` and `samples()` have this method too."""
+        """Its devices. Its other tables have this method too."""
         return self.devices.to_pandas()
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timezone
 from typing import Any
 
+from ._errors import look_up
 from ._library import OK, each, lib, optional_text, read, text
 from ._machine import KnownDevice, Machine
 
@@ -76,7 +78,13 @@ class Snapshot:
         return [device for device in self.devices if device.kind == "gpu"]
 
     def __getitem__(self, device_id: str) -> Device:
-        return {device.id: device for device in self.devices}[device_id]
+        return look_up({device.id: device for device in self.devices}, device_id)
+
+    def __contains__(self, device_id: object) -> bool:
+        return any(device.id == device_id for device in self.devices)
+
+    def __iter__(self) -> Iterator[Device]:
+        return iter(self.devices)
 
 
 def _split(

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, KeysView
 from datetime import datetime
 from typing import IO, Any, overload
 
-from ._machine import forget_machines
-from ._query import query
+from ._machine import forget_machines, get_machine
+from ._query import query_again
 from ._snapshot import Device, Process, Snapshot
 
 __all__ = ["GPUStat", "GPUStatCollection", "gpu_count", "is_available", "new_query"]
@@ -198,7 +198,7 @@ def new_query(
     debug: bool = False,
 ) -> GPUStatCollection:
     """`shutdown` lets go of the drivers afterwards. `id` chooses GPUs by index."""
-    snapshot = query(processes=per_process_stats)
+    snapshot = query_again(get_machine({}), "gpustat", per_process_stats)
     if shutdown:
         forget_machines()
     cards = snapshot.gpus
@@ -216,7 +216,7 @@ def new_query(
 
 
 def gpu_count() -> int:
-    return len(query(processes=False).gpus)
+    return sum(device.kind == "gpu" for device in get_machine({}).devices)
 
 
 def is_available() -> bool:

@@ -163,7 +163,7 @@ __attribute__((noinline)) static void sync_and_mark(enum mark_kind kind, const c
     struct marks *marks = find_marks();
     gpuwatt_sync *hook = sync_hook;
 
-    if (!marks || !name)
+    if (!marks || !name || marks->is_over)
         return;
     if (hook)
         hook(sync_context);
@@ -190,7 +190,9 @@ void gpuwatt_region_set_sync(gpuwatt_sync *sync, void *context)
 
 bool gpuwatt_region_is_recording(void)
 {
-    return find_marks() != NULL;
+    const struct marks *marks = find_marks();
+
+    return marks && !marks->is_over;
 }
 
 /* Another thread may be in the middle of a mark, so the old memory gives way to empty pages. */

@@ -54,6 +54,7 @@ struct marks {
     struct bell bell;
     _Alignas(64) _Atomic uint64_t dropped;
     _Atomic uint32_t name_count;
+    atomic_bool is_over; /* for processes that outlive the run */
     _Alignas(64) struct name_slot names[NAME_SLOTS];
     struct mark ring[RING_SIZE];
 };

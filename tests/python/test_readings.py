@@ -140,6 +140,63 @@ def test_a_callback_may_stop_its_monitor_and_that_may_start_again(python, machin
     """) == [1, 0, 1, 0]
 
 
+def test_a_monitor_that_times_out_drops_what_waits(python, machine):
+    assert python("""
+        import threading
+        may_return, seen = threading.Event(), []
+        monitor = gpuwatt.Monitor(lambda each: (seen.append(1), may_return.wait()), period=0.01)
+        monitor.start()
+        while monitor.samples < 5:
+            time.sleep(0.01)
+        monitor.stop(timeout=0.05)
+        may_return.set()
+        while monitor.dropped + len(seen) < monitor.samples:
+            time.sleep(0.01)
+        say(len(seen))
+    """) == [1]
+
+
+def test_a_signal_handler_may_stop_a_meter_that_is_being_read(python, machine):
+    assert python("""
+        import signal
+        meter, stops = gpuwatt.Meter().start(), []
+        signal.signal(signal.SIGALRM, lambda *_: stops.append(meter.stop()))
+        for count in range(1, 21):
+            signal.setitimer(signal.ITIMER_REAL, 0.005)
+            while len(stops) < count:
+                meter.energy_j
+        say(repr(meter).endswith(" J>"), meter.mean_power_w == stops[-1].mean_power_w)
+    """) == [True, True]
+
+
+def test_gpustat_and_windows_leave_the_rates_of_query_alone(rig, python, machine):
+    rapl(rig, "intel-rapl:0", "package-0")
+    assert python("""
+        gpuwatt.gpustat.new_query(), gpuwatt.query(window=0.02), time.sleep(0.02)
+        first = gpuwatt.query()
+        say(first["cpu0"].missing["power_w"], "cpu0" in first, list(first) == first.devices)
+    """) == ["pending", True, True]
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("gpuwatt.query(gpu=[])", "GpuwattError: gpu is empty"),
+        ("gpuwatt.query(gpu=iter([9]))", "'9'"),
+        ("gpuwatt.query()['gpu9']", "is not among gpu0"),
+        ("gpuwatt.Monitor().statistics('gpu0', 'power')", "power_w"),
+        ("gpuwatt.Monitor(0.5)", "period=0.5"),
+        ("gpuwatt.Monitor(period='1s')", "number of seconds"),
+        ("gpuwatt.region('a')(dict)", "decorates a function"),
+        ("gpuwatt.record(staticmethod(print))", "below @staticmethod"),
+        ("gpuwatt.record(summary='a.json')", "on_finish gets the summary"),
+    ],
+)
+def test_a_wrong_call_says_what_is_right(python, machine, call, words):
+    python(call, expect=1)
+    assert words in python.stderr.splitlines()[-1]
+
+
 def test_gpustats_json_is_that_of_the_command(rig, python, machine):
     [printed] = python("""
         import io

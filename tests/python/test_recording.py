@@ -199,6 +199,86 @@ def test_record_within_a_run_with_a_wrong_flag_and_without_a_folder(rig, python)
     assert python(script % "results='/proc/none'") == [None, 5]
 
 
+@pytest.mark.parametrize(
+    "together",
+    [
+        "list(ThreadPoolExecutor(2).map(lambda name: asyncio.run(trial(name)), 'ab'))",
+        "asyncio.run(both())",
+    ],
+)
+def test_calls_that_overlap_make_one_run_that_ends_with_the_last(rig, python, together):
+    assert python(f"""
+        import asyncio
+        from concurrent.futures import ThreadPoolExecutor
+        begun = []
+        @gpuwatt.record(on_finish=lambda run: say(run.duration_s > 0.5, run.complete))
+        async def trial(name):
+            begun.append(name)
+            while len(begun) < 2:
+                await asyncio.sleep(0.01)
+            await asyncio.sleep(0.5 * begun.index(name))
+            with gpuwatt.region(name):
+                pass
+        async def both():
+            await asyncio.gather(trial("a"), trial("b"))
+        {together}
+        say("GPUWATT_MARKS" in os.environ)
+    """) == [True, True, False]
+    assert (len(list(rig.results.iterdir())), calls(rig)) == (1, {"a": 1, "b": 1})
+
+
+def test_a_child_that_outlives_a_run_can_record_its_own(python):
+    assert python("""
+        import warnings; warnings.simplefilter("ignore", DeprecationWarning)
+        go, went = os.pipe()
+        def start_child():
+            if os.fork() == 0:
+                os.read(go, 1)
+                gpuwatt.record(name="later", on_finish=lambda run: say(run.name))(lambda: 0)()
+                os._exit(0)
+        gpuwatt.record(start_child)()
+        os.write(went, b"!")
+        os.wait()
+    """) == ["later"]
+
+
+def test_ctrl_c_while_a_driver_starts_leaves_no_recorder(rig, python):
+    rig.nvidia(L40S, library={"delay.nvmlInit_v2": 5_000_000})
+    assert python("""
+        import signal
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.5)
+        try:
+            gpuwatt.record(lambda: say("ran"))()
+        except KeyboardInterrupt:
+            with open(f"/proc/self/task/{os.getpid()}/children") as children:
+                say(children.read())
+    """) == [""]
+
+
+def test_the_recorder_speaks_through_python(python):
+    assert python("""
+        import contextlib, io
+        with contextlib.redirect_stderr(io.StringIO()) as captured:
+            gpuwatt.record(lambda: 0)()
+        say(captured.getvalue().count("Recorded in"))
+        try:
+            gpuwatt.record(nme="x")(lambda: 0)()
+        except gpuwatt.GpuwattError as error:
+            say("--nme" in str(error))
+    """) == [1, True]
+    assert python.stderr == ""
+
+
+def test_a_run_gives_chosen_samples_and_regions_by_device(rig, python):
+    store(rig.folder / "run", steady(marks=call("step", 2, 5)))
+    assert python("""
+        run = gpuwatt.load("run")
+        say(len(run.samples(metrics="energy_j")), len(run.samples(devices=["gpu1"])))
+        say([(row["region"], row["id"], row["energy_j"]) for row in run.region_devices])
+    """) == [11, 0, [["step", "gpu0", 300]]]
+
+
 def test_load_gives_flat_rows_and_passes_warnings_on(rig, python):
     store(rig.folder / "-run", steady(marks=call("step", 2, 5)))
     store(rig.folder / "cut", steady()[:-20])

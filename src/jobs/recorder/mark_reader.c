@@ -53,6 +53,7 @@ void mark_reader_announce(const struct mark_reader *reader, struct strings *vari
 void mark_reader_close(struct mark_reader *reader)
 {
     if (reader->marks) {
+        reader->marks->is_over = true;
         munmap(reader->marks, sizeof(*reader->marks));
         close(reader->fd);
     }
