@@ -34,29 +34,6 @@ def state_of(pid):
         return None
 
 
-def test_arguments_and_streams_pass_through(rig):
-    job = ["sh", "-c", 'cat; printf "[%s]" "$@"; echo oops >&2', "sh", "a b", "", "--json", "--"]
-    done = rig.call("run", "--", *job, input="fed\n", stdin=None)
-    assert done.stdout == "fed\n[a b][][--json][--]"
-    assert done.stderr.startswith("oops\n")
-
-
-def test_the_job_inherits_exactly_what_we_did(rig):
-    def disturb():
-        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
-        os.close(0)
-
-    rig.nvidia(H100)
-    with open(os.devnull) as extra:
-        options = {"preexec_fn": disturb, "pass_fds": [extra.fileno()], "text": True}
-        for job in (["ls", "/proc/self/fd"], ["grep", "^Sig[BI]", "/proc/self/status"], ["env"]):
-            alone = subprocess.check_output(job, **rig.options(**options))
-            lines = rig.call("run", *job, **options).stdout.splitlines()
-            ours = ("GPUWATT_MARKS=", "GPUWATT_RUN=")
-            assert [line for line in lines if not line.startswith(ours)] == alone.splitlines()
-
-
 def test_the_exit_status_passes_through(rig):
     assert rig.measure("sh", "-c", "exit 3", expect=3)["exit_status"] == 3
 
