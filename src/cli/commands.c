@@ -38,7 +38,7 @@ const struct command commands[COMMAND_COUNT] = {
     [COMMAND_PROFILE] = {"profile", command_profile, "-- COMMAND...", -1, TEXT_JSON,
         "Collect the counters of an application's kernels", "profiling"},
     [COMMAND_ANALYZE] = {"analyze", command_analyze, "PATH...", MOST_COMPARED,
-        TEXT_JSON_CSV | TEXT_JSON_MARKDOWN | HTML | 1 << FORMAT_SVG,
+        TEXT_JSON_CSV | 1 << FORMAT_MARKDOWN | HTML | 1 << FORMAT_SVG,
         "Say what limits each kernel of a profile, or compare several", "analyzing"},
     [COMMAND_SERVE] = {"serve", NULL, "[PATH...]", INT_MAX, TEXT,
         "Serve metrics for Prometheus, a live page, and runs and profiles", "serving", &serve},

@@ -129,12 +129,11 @@ static void insert_rows(struct database *database, const struct db_table *table,
     buffer_printf(&sql, "INSERT INTO %s (entry_id", table->name);
     for (size_t i = 0; i < width; i++)
         buffer_printf(&sql, ", %s", table->columns[i].name);
-    for (size_t i = 0; i < count; i++)
-        buffer_printf(&sql, "%s, $%zu",
-                      i == 0           ? ") VALUES ($1"
-                      : i % width == 0 ? "), ($1"
-                                       : "",
-                      i + 2);
+    for (size_t row = 0; row < count; row += width) {
+        buffer_printf(&sql, "%s ($1", row == 0 ? ") VALUES" : "),");
+        for (size_t i = 0; i < width; i++)
+            buffer_printf(&sql, ", $%zu", row + i + 2);
+    }
     buffer_put_char(&sql, ')');
     database_run(database, buffer_text(&sql), &parameters);
     buffer_free(&sql);

@@ -42,9 +42,12 @@ static char farewell[256];
 
 static void leave_by_signal(int number)
 {
+    int interrupted_errno = errno;
+
     if (write(STDOUT_FILENO, farewell, strlen(farewell)) >= 0)
         tcsetattr(STDIN_FILENO, TCSANOW, &given_modes);
     raise(number);
+    errno = interrupted_errno;
 }
 
 /* Curses sees to Ctrl-Z and resizing itself. */

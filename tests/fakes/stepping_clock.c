@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     const char *trigger = getenv("FAKE_CLOCK_STEP");
