@@ -33,9 +33,9 @@ struct reader {
     bool wants_processes;
     uint64_t requested;
     uint64_t served;
-    struct errand errand;
-    int64_t errand_due_ns;
-    bool is_on_errand;
+    struct chore chore;
+    int64_t chore_due_ns;
+    bool is_doing_chore;
     bool is_open;
     bool has_stalled;
     bool should_close;
@@ -164,19 +164,19 @@ static void serve_requests(struct reader *reader)
 }
 
 /* Called with the lock, which it lets go meanwhile. */
-static void run_errand(struct reader *reader)
+static void run_chore(struct reader *reader)
 {
-    struct errand errand = reader->errand;
+    struct chore chore = reader->chore;
 
-    reader->is_on_errand = true;
+    reader->is_doing_chore = true;
     pthread_mutex_unlock(&reader->lock);
 
-    int64_t due_ns = errand.run(errand.context);
+    int64_t due_ns = chore.run(chore.context);
 
     source_note_progress(&reader->source);
     pthread_mutex_lock(&reader->lock);
-    reader->errand_due_ns = due_ns;
-    reader->is_on_errand = false;
+    reader->chore_due_ns = due_ns;
+    reader->is_doing_chore = false;
 }
 
 static void *run_thread(void *argument)
@@ -190,12 +190,12 @@ static void *run_thread(void *argument)
         pthread_cond_broadcast(&reader->done);
         if (reader->served != reader->requested)
             serve_requests(reader);
-        else if (!reader->errand.run)
+        else if (!reader->chore.run)
             pthread_cond_wait(&reader->work, &reader->lock);
-        else if (monotonic_ns() < reader->errand_due_ns)
-            condition_wait_until(&reader->work, &reader->lock, reader->errand_due_ns);
+        else if (monotonic_ns() < reader->chore_due_ns)
+            condition_wait_until(&reader->work, &reader->lock, reader->chore_due_ns);
         else
-            run_errand(reader);
+            run_chore(reader);
     }
     pthread_mutex_unlock(&reader->lock);
     close_source(reader);
@@ -282,7 +282,7 @@ static int64_t stall_deadline_ns(const struct reader *reader)
 
 static bool is_stalled(const struct reader *reader)
 {
-    return reader_is_threaded(reader) && is_busy(reader) && !reader->is_on_errand &&
+    return reader_is_threaded(reader) && is_busy(reader) && !reader->is_doing_chore &&
            monotonic_ns() >= stall_deadline_ns(reader);
 }
 
@@ -420,16 +420,16 @@ bool reader_has_stalled(struct reader *reader)
     return has_stalled;
 }
 
-void reader_give_errand(struct reader *reader, struct errand errand)
+void reader_give_chore(struct reader *reader, struct chore chore)
 {
     pthread_mutex_lock(&reader->lock);
-    reader->errand = (struct errand){0};
-    while (reader->is_on_errand)
+    reader->chore = (struct chore){0};
+    while (reader->is_doing_chore)
         pthread_cond_wait(&reader->done, &reader->lock);
-    reader->errand = errand;
-    reader->errand_due_ns = 0;
+    reader->chore = chore;
+    reader->chore_due_ns = 0;
     pthread_mutex_unlock(&reader->lock);
-    if (errand.run)
+    if (chore.run)
         pthread_cond_signal(&reader->work);
 }
 

@@ -25,7 +25,7 @@ struct device_readings {
 };
 
 /* Work that comes again and again. `run` returns when it is next due. */
-struct errand {
+struct chore {
     int64_t (*run)(void *context);
     void *context;
 };
@@ -58,10 +58,10 @@ bool reader_is_stalled(struct reader *reader);
 bool reader_has_stalled(struct reader *reader);
 
 /*
- * Has the reader's thread run the errand whenever it is due and no request waits. It may use the
- * reader, but not wait for it. An empty errand ends that, after waiting for a run in progress.
+ * Has the reader's thread run the chore whenever it is due and no request waits. It may use the
+ * reader, but not wait for it. An empty chore ends that, after waiting for a run in progress.
  */
-void reader_give_errand(struct reader *reader, struct errand errand);
+void reader_give_chore(struct reader *reader, struct chore chore);
 
 /* -ETIMEDOUT if the driver is stalled. Its thread then frees the reader, should the call return. */
 int reader_close(struct reader *reader);

@@ -122,8 +122,8 @@ static bool is_down(const struct gpuwatt_sample *sample, const struct gpuwatt_de
 static void expose_source(struct exposition *exposition, const struct machine_source *entry,
                           bool as_info)
 {
-    bool has_stalled = entry->reader && reader_is_stalled(entry->reader);
-    bool is_fine = entry->outcome.state == GPUWATT_OK && !has_stalled;
+    bool is_stalled = entry->reader && reader_is_stalled(entry->reader);
+    bool is_fine = entry->outcome.state == GPUWATT_OK && !is_stalled;
     bool is_expected = entry->outcome.state == GPUWATT_OK ||
                        (source_is_broken(&entry->outcome) && !entry->is_needless);
 
@@ -133,7 +133,7 @@ static void expose_source(struct exposition *exposition, const struct machine_so
     put_label_value(exposition, "source", entry->outcome.name);
     if (as_info)
         put_label_value(exposition, "state",
-                        gpuwatt_state_name(has_stalled ? GPUWATT_FAILED : entry->outcome.state));
+                        gpuwatt_state_name(is_stalled ? GPUWATT_FAILED : entry->outcome.state));
     end_series(exposition, as_info || is_fine);
 }
 

@@ -19,7 +19,7 @@ static int64_t stand_in(void *pacer)
     return INT64_MAX;
 }
 
-int pacer_start(struct pacer *pacer, struct errand step, struct bell *bell, struct reader *reader)
+int pacer_start(struct pacer *pacer, struct chore step, struct bell *bell, struct reader *reader)
 {
     *pacer = (struct pacer){.step = step, .stepping = PTHREAD_MUTEX_INITIALIZER};
     if (!bell)
@@ -31,7 +31,7 @@ int pacer_start(struct pacer *pacer, struct errand step, struct bell *bell, stru
 
     if (result == 0) {
         pacer->reader = reader;
-        reader_give_errand(reader, (struct errand){step_and_watch, pacer});
+        reader_give_chore(reader, (struct chore){step_and_watch, pacer});
     }
     return result;
 }
@@ -39,7 +39,7 @@ int pacer_start(struct pacer *pacer, struct errand step, struct bell *bell, stru
 void pacer_stop(struct pacer *pacer)
 {
     if (pacer->reader)
-        reader_give_errand(pacer->reader, (struct errand){0});
+        reader_give_chore(pacer->reader, (struct chore){0});
     pacer->reader = NULL;
     ticker_stop(&pacer->ticker);
     watchdog_stop(&pacer->watchdog);

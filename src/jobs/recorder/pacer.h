@@ -1,6 +1,6 @@
 /*
  * Finds a thread for each of the recorder's steps. Waking a thread costs as much as reading a GPU,
- * so the steps are an errand of a driver's thread, which then reads what they asked of it. When
+ * so the steps are a chore of a driver's thread, which then reads what they asked of it. When
  * the driver keeps that thread from a step, or the bell rings, a thread of our own takes it.
  */
 #ifndef GPUWATT_JOBS_RECORDER_PACER_H
@@ -14,7 +14,7 @@
 #define PACER_GRACE_NS (2 * MILLISECOND)
 
 struct pacer {
-    struct errand step;
+    struct chore step;
     struct reader *reader;
     pthread_mutex_t stepping;
     struct ticker ticker;
@@ -23,7 +23,7 @@ struct pacer {
 };
 
 /* Steps never overlap. `bell` is as for ticker_start_with_bell(); it and `reader` may be NULL. */
-int pacer_start(struct pacer *pacer, struct errand step, struct bell *bell, struct reader *reader);
+int pacer_start(struct pacer *pacer, struct chore step, struct bell *bell, struct reader *reader);
 /* Waits for a step in progress, but for no driver. Does nothing to a zeroed or stopped pacer. */
 void pacer_stop(struct pacer *pacer);
 

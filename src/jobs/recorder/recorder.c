@@ -128,7 +128,7 @@ int recorder_follow(struct recorder *recorder, int64_t job_started_ns)
     begin_encode(job_started_ns, &recorder->writer.payload);
     frame_writer_send(&recorder->writer, FRAME_BEGIN);
     sampler_begin(&recorder->sampler, job_started_ns);
-    return pacer_start(&recorder->pacer, (struct errand){step, recorder},
+    return pacer_start(&recorder->pacer, (struct chore){step, recorder},
                        marks ? &marks->bell : NULL, choose_pacing_reader(&recorder->sampler));
 }
 
