@@ -8,7 +8,7 @@ from harness import SHARED, medians, peak_mebibytes, show
 
 import machines
 from rig import BUILD, GPUWATT, PROJECT, Rig
-from sampling import furnish
+from sampling import a_big_node
 
 
 def analysis_of(rig: Rig, dispatches: int) -> tuple:
@@ -41,6 +41,11 @@ def analysis_of_every_metric(rig: Rig) -> bool:
     return all(results)
 
 
+def refuse_dropped_marks(rig: Rig) -> None:
+    if rig.json("report")["hosts"][0]["dropped_marks"]:
+        sys.exit("marks were dropped, so their cost is not that of recording them")
+
+
 def region_markers(rig: Rig) -> bool:
     rig.nvidia(machines.H100, library={"log": None})
     results = []
@@ -58,8 +63,7 @@ def region_markers(rig: Rig) -> bool:
                 "ns",
             )
         )
-    if rig.json("report")["hosts"][0]["dropped_marks"]:
-        sys.exit("marks were dropped, so their cost is not that of recording them")
+    refuse_dropped_marks(rig)
     return all(results)
 
 
@@ -68,8 +72,7 @@ def regions_in_python(rig: Rig) -> bool:
     rig.env["PYTHONPATH"] = str(BUILD / "python")
     command = [GPUWATT, "run", "-q", sys.executable, PROJECT / "bench/regions.py"]
     ours, empty = map(float, subprocess.check_output(command, **rig.options()).split())
-    if rig.json("report")["hosts"][0]["dropped_marks"]:
-        sys.exit("marks were dropped, so their cost is not that of recording them")
+    refuse_dropped_marks(rig)
     title = "`with gpuwatt.region(...)`, recording"
     return show(title, ours, "`with nullcontext()`", empty, "2 us", ours <= 2, "us")
 
@@ -84,11 +87,6 @@ def report_of(rig: Rig, hosts: int, seconds: int) -> tuple:
     memory = peak_mebibytes(command, rig.env)
     shutil.rmtree(folder)
     return ours, md5sum, memory
-
-
-def a_big_node(rig: Rig) -> None:
-    machines.host(rig)
-    furnish(rig, 8, 2)
 
 
 def report_on_a_thousand_hosts(rig: Rig) -> bool:

@@ -41,6 +41,11 @@ def furnish(rig: Rig, gpus: int, sockets: int) -> list:
     return [machines.rapl(rig, *zone) for zone in zones]
 
 
+def a_big_node(rig: Rig) -> None:
+    machines.host(rig)
+    furnish(rig, 8, 2)
+
+
 def with_real_host(rig: Rig) -> list:
     (rig.root / "proc").symlink_to("/proc")
     return [f"/proc/{name}" for name in [*PAGES, "cpuinfo"]]
@@ -144,8 +149,7 @@ def bytes_a_value(rig: Rig, period_ms: int) -> float:
 
 
 def recording_size(rig: Rig) -> bool:
-    furnish(rig, 8, 2)
-    machines.host(rig)
+    a_big_node(rig)
     size = bytes_a_value(rig, 100)
     title = "a value in a simulated recording with noise, at the default period"
     met = show(title, size, "a double", 8, "3 bytes", size <= 3, "bytes")
@@ -154,8 +158,7 @@ def recording_size(rig: Rig) -> bool:
 
 
 def recording_of_a_week(rig: Rig) -> bool:
-    furnish(rig, 8, 2)
-    machines.host(rig)
+    a_big_node(rig)
     peaks = []
     for seconds in (600, 7 * 86_400):
         folder = rig.folder / str(seconds)
