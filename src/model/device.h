@@ -16,6 +16,8 @@ enum sensor_flag {
     SENSOR_UNPROVEN = 1 << 1,
     /* A counter whose origin differs from process to process. */
     SENSOR_PRIVATE = 1 << 2,
+    /* Reading it may cost the device's energy counter some energy, for every program's reads. */
+    SENSOR_DRAINS = 1 << 3,
 };
 
 struct gpuwatt_sensor {
@@ -26,7 +28,9 @@ struct gpuwatt_sensor {
     unsigned flags;
     double scale;      /* units of the metric in one raw count */
     int64_t wrap;      /* the raw count at which a counter starts over; 0 if it is not known to */
-    int64_t update_ns; /* how far a reading can lag: the hardware's step or averaging window */
+    int64_t update_ns; /* how often the hardware has a new value; 0 if that is not known */
+    int64_t window_ns; /* the time that a power value averages over; 0 if that is not known */
+    int64_t lag_ns;    /* from the end of that window until the value appears */
     const struct derivation *derivation; /* if it is computed and not read */
 
     /* For the source. */
@@ -55,6 +59,8 @@ extern const char *const property_names[PROPERTY_COUNT];
 #define NODE_COVERS                                                                             \
     ((KIND_BIT(KIND_COUNT) - 1) & ~KIND_BIT(GPUWATT_KIND_NODE) & ~KIND_BIT(GPUWATT_KIND_HOST) & \
      ~KIND_BIT(GPUWATT_KIND_CORE) & ~KIND_BIT(GPUWATT_KIND_RAIL))
+#define MODULE_COVERS \
+    (KIND_BIT(GPUWATT_KIND_GPU) | KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY))
 
 struct gpuwatt_device {
     char id[32];

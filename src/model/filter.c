@@ -73,8 +73,10 @@ static metric_set matching(const struct gpuwatt_device *device, const char *patt
 void filter_sensors(struct gpuwatt_device *device, const char *include, const char *exclude)
 {
     if (*include)
-        device->present = matching(device, include);
+        device->present = matching(device, include) | (device->present & ON_DEMAND_METRICS);
     device->present &= ~matching(device, exclude);
+    if (!(device->present & METRIC_BIT(METRIC_POWER)))
+        device->present &= ~ON_DEMAND_METRICS;
 
     metric_set needed = device->present;
 
@@ -85,4 +87,5 @@ void filter_sensors(struct gpuwatt_device *device, const char *include, const ch
             needed |= METRIC_BIT(rule->first) | METRIC_BIT(rule->second);
     }
     device->readable &= needed;
+    device->present &= ~ON_DEMAND_METRICS;
 }

@@ -14,6 +14,7 @@
 enum metric {
     METRIC_ENERGY,
     METRIC_POWER,
+    METRIC_POWER_INSTANT,
     METRIC_UTILIZATION,
     METRIC_MEMORY_BUSY,
     METRIC_MEMORY_USED,
@@ -61,6 +62,7 @@ enum metric {
     METRIC_ECC_UNCORRECTED,
     METRIC_XID_ERRORS,
     METRIC_XID_LAST,
+    METRIC_XID_TIME,
     METRIC_BUSY_TIME,
     METRIC_CLOCK_CPU,
     METRIC_DISK_READ,
@@ -80,6 +82,8 @@ _Static_assert(METRIC_COUNT <= 64, "a metric_set has one bit for each metric");
 #define METRIC_BIT(metric) ((metric_set)1 << (metric))
 #define ALL_METRICS (~(metric_set)0)
 #define ENERGY_METRICS (METRIC_BIT(METRIC_ENERGY) | METRIC_BIT(METRIC_POWER))
+/* Read only for the regions of a run. No status lists it, and no sample reads it unasked. */
+#define ON_DEMAND_METRICS METRIC_BIT(METRIC_POWER_INSTANT)
 
 /* The first member of `set` from `first` on, or METRIC_COUNT. */
 static inline enum metric metric_next(metric_set set, unsigned first)

@@ -113,7 +113,7 @@ void sample_collect_processes(struct gpuwatt_sample *sample)
 void gpuwatt_sample_update(gpuwatt_sample *sample)
 {
     sample->time_ns = monotonic_ns();
-    sample_want(sample, ALL_METRICS);
+    sample_want(sample, ~ON_DEMAND_METRICS);
     sample_request(sample, ALL_READERS);
     sample_await(sample);
     sample_collect(sample);

@@ -24,7 +24,7 @@ void schedule_init(struct schedule *schedule, const struct inventory *inventory,
 
     *schedule = (struct schedule){.tick_ns = period_ns / ticks_per_period};
     schedule->period_ns = schedule->tick_ns * ticks_per_period;
-    FOR_EACH_METRIC (metric, ALL_METRICS)
+    FOR_EACH_METRIC (metric, ~ON_DEMAND_METRICS)
         schedule->by_pace[metrics[metric].pace] |= METRIC_BIT(metric);
 }
 

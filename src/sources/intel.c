@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "model/sensor_model.h"
 #include "sources/drm.h"
 #include "sources/drm_clients.h"
 #include "sources/registry.h"
@@ -153,7 +154,7 @@ static void add_card(struct source *source, const struct drm_card *card,
     for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
         add_hwmon_sensor(device, &hwmon, &channels[i]);
     hwmon_free(&hwmon);
-    device->sensors[METRIC_ENERGY].update_ns = MILLISECOND;
+    sensor_set_family(&device->sensors[METRIC_ENERGY], INTEL_COUNTER);
     /* An integrated GPU sits at this address, and its energy is part of the CPU package's. */
     if (strcmp(card->pci, "0000:00:02.0") == 0 && !device_sensor(device, METRIC_ENERGY))
         device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);

@@ -111,19 +111,15 @@ int nvmlDeviceGetPciInfo_v3(struct section *gpu, struct nvml_pci *pci)
     }
 
 SIMPLE(nvmlDeviceGetArchitecture, "architecture")
-SIMPLE(nvmlDeviceGetPowerUsage, "power_mw")
 SIMPLE(nvmlDeviceGetEnforcedPowerLimit, "limit_mw")
 SIMPLE(nvmlDeviceGetPowerManagementDefaultLimit, "default_limit_mw")
 SIMPLE(nvmlDeviceGetFanSpeed, "fan")
 
-int nvmlDeviceGetTotalEnergyConsumption(struct section *gpu, uint64_t *millijoules)
+/* "capability MAJOR MINOR" */
+int nvmlDeviceGetCudaComputeCapability(struct section *gpu, int *major, int *minor)
 {
-    unsigned milliwatts = 0;
-    int code = fake_unsigned(gpu, __func__, "counter_mw", &milliwatts);
-    int64_t step_ms = script_field(script_text(gpu, "counter_step_ms", 0), 0, 100);
-
-    *millijoules = 123456789 + (uint64_t)script_counter(milliwatts, step_ms);
-    return code;
+    *minor = (int)script_field(script_text(gpu, "capability", 0), 1, 0);
+    return fake_unsigned(gpu, __func__, "capability", (unsigned *)major);
 }
 
 int nvmlDeviceGetUtilizationRates(struct section *gpu, struct nvml_utilization *rates)
@@ -236,7 +232,9 @@ static void give_field(struct section *gpu, struct nvml_field *field)
 
 int nvmlDeviceGetFieldValues(struct section *gpu, int count, struct nvml_field *fields)
 {
-    for (int i = 0; i < count; i++)
-        give_field(gpu, &fields[i]);
+    for (int i = 0; i < count; i++) {
+        if (!fake_power_field(gpu, &fields[i]))
+            give_field(gpu, &fields[i]);
+    }
     return fake_enter(gpu, __func__);
 }

@@ -8,5 +8,7 @@
 /* script_call(), once the library has been started. */
 int fake_enter(struct section *section, const char *function);
 int fake_unsigned(struct section *section, const char *function, const char *key, unsigned *value);
+/* Answers the field and returns true, if it is one of power. */
+bool fake_power_field(struct section *gpu, struct nvml_field *field);
 
 #endif

@@ -160,7 +160,9 @@ static void read_now(struct sampler *sampler, metric_set set, enum readers reade
 {
     for (size_t i = 0; i < device_count(sampler); i++)
         sampler->sample->wanted[i] =
-            devices & (sampler->plans[i].is_the_jobs ? JOB_DEVICES : OTHER_DEVICES) ? set : 0;
+            devices & (sampler->plans[i].is_the_jobs ? JOB_DEVICES : OTHER_DEVICES)
+                ? set & ~ON_DEMAND_METRICS
+                : 0;
     for (int attempt = 0; attempt < END_TRIES; attempt++) {
         sample_request(sampler->sample, readers);
         sample_await(sampler->sample);

@@ -68,6 +68,8 @@ static const struct member run_members[] = {
 static const struct member sensor_members[] = {
     {"wrap", NUMBER, offsetof(struct gpuwatt_sensor, wrap)},
     {"update_ns", NUMBER, offsetof(struct gpuwatt_sensor, update_ns)},
+    {"window_ns", NUMBER, offsetof(struct gpuwatt_sensor, window_ns)},
+    {"lag_ns", NUMBER, offsetof(struct gpuwatt_sensor, lag_ns)},
     {NULL},
 };
 
@@ -89,7 +91,11 @@ static const struct {
     const char *name;
     enum sensor_flag bit;
 } sensor_flags[] = {
-    {"estimate", SENSOR_ESTIMATE}, {"unproven", SENSOR_UNPROVEN}, {"private", SENSOR_PRIVATE}};
+    {"estimate", SENSOR_ESTIMATE},
+    {"unproven", SENSOR_UNPROVEN},
+    {"private", SENSOR_PRIVATE},
+    {"drains", SENSOR_DRAINS},
+};
 
 static void put_list(struct buffer *payload, const char *key, const struct strings *list)
 {

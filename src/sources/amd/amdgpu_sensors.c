@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/parse.h"
+#include "model/sensor_model.h"
 #include "sources/amd/identity.h"
 
 /* Some Renoir firmware fills its milliwatt field with watts. No APU runs on so little. */
@@ -256,7 +256,7 @@ void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
         else if (channel->type)
             attach_hwmon(&hwmon, channel, &sensor->file);
     }
-    device->sensors[METRIC_POWER].update_ns = AMD_POWER_WINDOW_NS;
+    sensor_set_family(&device->sensors[METRIC_POWER], AMD_POWER);
     amd_add_energy_counter(device);
     add_error_counts(source, device, card);
 

@@ -1,5 +1,6 @@
 #include "sources/amd/identity.h"
 
+#include "model/sensor_model.h"
 #include "sources/amd/kfd.h"
 #include <inttypes.h>
 
@@ -45,7 +46,7 @@ void amd_add_energy_counter(struct gpuwatt_device *device)
     /* AMD's libraries round this unit to 15.3 microjoules, which reads 0.27 % high. */
     struct gpuwatt_sensor *sensor = device_add_sensor(device, METRIC_ENERGY, 0x1p-16);
 
-    sensor->update_ns = MILLISECOND;
+    sensor_set_family(sensor, AMD_COUNTER);
     if (!is_mi200(chip_of(device)) && !amd_is_mi300(chip_of(device))) {
         /* Radeon and MI100 firmware keeps 32 bits, and captures contradict the documented unit. */
         sensor->flags = SENSOR_UNPROVEN;

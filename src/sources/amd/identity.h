@@ -5,11 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/clock.h"
 #include "model/source.h"
-
-/* Firmware smooths power over a span that AMD does not publish. This is assumed. */
-#define AMD_POWER_WINDOW_NS (100 * MILLISECOND)
 
 /* The handle of every AMD device starts with this. */
 struct amd_chip {

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "model/sensor_model.h"
 #include "sources/names.h"
 
 void *smi_open_library(struct source *source, const char *named, const char *const *usual)
@@ -56,7 +57,7 @@ struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned
     device_set(device, PROPERTY_PCI, "%s", pci);
     for (size_t i = 0; i < ARRAY_LENGTH(sensors); i++)
         device_add_sensor(device, sensors[i].metric, sensors[i].scale);
-    device->sensors[METRIC_POWER].update_ns = AMD_POWER_WINDOW_NS;
+    sensor_set_family(&device->sensors[METRIC_POWER], AMD_POWER);
     amd_add_energy_counter(device);
     amd_mark_apu(device, false);
     return device;

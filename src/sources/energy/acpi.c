@@ -5,13 +5,11 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "model/sensor_model.h"
 #include "sources/hwmon.h"
 #include "sources/registry.h"
 
 #define INFO_SIZE 96
-#define GRACE_WINDOW_NS (50 * MILLISECOND)
-#define EVERY_PART \
-    (KIND_BIT(GPUWATT_KIND_GPU) | KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY))
 
 /* What power1_oem_info starts with; the socket's number follows. Wholes come before their parts. */
 static const struct grace_meter {
@@ -53,7 +51,7 @@ static const struct grace_meter *identify(const struct hwmon *hwmon, unsigned *s
 }
 
 static struct gpuwatt_device *add_meter(struct source *source, const struct hwmon *hwmon,
-                                        gpuwatt_kind kind, int64_t usual_window_ns)
+                                        gpuwatt_kind kind, enum sensor_family family)
 {
     struct gpuwatt_device *device = source_add_device(source, kind, "", sizeof(struct meter));
     uint64_t window_ms;
@@ -65,9 +63,9 @@ static struct gpuwatt_device *add_meter(struct source *source, const struct hwmo
     int result =
         sysroot_uint(hwmon->root, 10, &window_ms, "%s/power1_average_interval", hwmon->folder);
 
-    sensor->update_ns = result == 0 && window_ms > 0 && window_ms < UINT32_MAX
-                            ? (int64_t)window_ms * MILLISECOND
-                            : usual_window_ns;
+    sensor_set_family(sensor, family);
+    if (result == 0 && window_ms > 0 && window_ms < UINT32_MAX)
+        sensor->update_ns = sensor->window_ns = (int64_t)window_ms * MILLISECOND;
     hwmon_attach(hwmon, &sensor->file, "power", 1, "average");
     return device;
 }
@@ -95,13 +93,13 @@ static void add_grace_meter(struct hwmon *hwmon, void *context)
     struct gpuwatt_device *cpu = find_cpu(search->source, socket);
     bool is_rail = wanted->kind == GPUWATT_KIND_RAIL;
     struct gpuwatt_device *device =
-        is_rail && !cpu ? NULL : add_meter(search->source, hwmon, wanted->kind, GRACE_WINDOW_NS);
+        is_rail && !cpu ? NULL : add_meter(search->source, hwmon, wanted->kind, GRACE_POWER);
 
     if (!device)
         return;
     device->number = (int)socket;
     device->parent = is_rail ? cpu : NULL;
-    device->covered_kinds = wanted->kind == GPUWATT_KIND_MODULE ? EVERY_PART : 0;
+    device->covered_kinds = wanted->kind == GPUWATT_KIND_MODULE ? MODULE_COVERS : 0;
     device_set(device, PROPERTY_VENDOR, "nvidia");
     device_set(device, PROPERTY_NAME, "%s", wanted->name);
 }
@@ -136,7 +134,7 @@ static void add_node_meter(struct hwmon *hwmon, void *context)
         return;
 
     struct gpuwatt_device *device =
-        add_meter(source, hwmon, earlier ? GPUWATT_KIND_RAIL : GPUWATT_KIND_NODE, SECOND);
+        add_meter(source, hwmon, earlier ? GPUWATT_KIND_RAIL : GPUWATT_KIND_NODE, ACPI_POWER);
 
     if (device && earlier) {
         device->parent = source->found.devices[0];

@@ -1,13 +1,12 @@
 /* Cray's pm_counters, which any user may read. */
 #include <stdio.h>
 
-#include "base/clock.h"
 #include "base/parse.h"
+#include "model/sensor_model.h"
 #include "sources/names.h"
 #include "sources/registry.h"
 
 #define COUNTERS "/sys/cray/pm_counters"
-#define UPDATE_NS (100 * MILLISECOND)
 #define MOST_PARTS 16
 
 /* From the files <prefix>energy and <prefix>power. NULL if there are none. */
@@ -28,7 +27,7 @@ static struct gpuwatt_device *add_meter(struct source *source, gpuwatt_kind kind
 
         struct gpuwatt_sensor *sensor = device_add_sensor(device, sensors[i].metric, 1);
 
-        sensor->update_ns = UPDATE_NS;
+        sensor_set_family(sensor, sensor->metric == METRIC_ENERGY ? CRAY_COUNTER : CRAY_POWER);
         sysfile_name(&sensor->file, &source->root, COUNTERS "/%s%s", prefix, sensors[i].file);
     }
     return device;

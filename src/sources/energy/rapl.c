@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/clock.h"
+#include "model/sensor_model.h"
 #include "sources/names.h"
 
 static const struct {
@@ -32,9 +32,6 @@ struct gpuwatt_sensor *rapl_add_domain(struct source *source, enum rapl_domain d
         device->parent = package;
     if (domain == RAPL_PLATFORM)
         device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY);
-
-    struct gpuwatt_sensor *sensor = device_add_sensor(device, METRIC_ENERGY, joules_per_count);
-
-    sensor->update_ns = MILLISECOND;
-    return sensor;
+    return sensor_set_family(device_add_sensor(device, METRIC_ENERGY, joules_per_count),
+                             RAPL_COUNTER);
 }

@@ -90,7 +90,7 @@ static void add_instance(struct source *source, struct gpuwatt_device *card, uns
     set_text(device, PROPERTY_NAME, nvml->api.name);
     set_text(device, PROPERTY_UUID, nvml->api.uuid);
     device_set(device, PROPERTY_PCI, "%s", device_get(card, PROPERTY_PCI, ""));
-    nvml_add_sensors(nvml, device);
+    nvml_add_sensors(device);
     if (NVML_CALL(nvml->api.gpu_instance, handle, &instance->gpu_instance) != NVML_OK)
         return;
     nvml_add_activity(device);
@@ -139,11 +139,12 @@ static void add_gpu(struct source *source, unsigned index)
     if (device->state != GPUWATT_OK)
         return;
     identify(nvml, device);
-    nvml_add_sensors(nvml, device);
+    nvml_add_sensors(device);
     nvml_add_fields(device);
     nvml_add_activity(device);
     nvml_add_xids(device);
     add_instances(source, device);
+    nvml_add_power(source, device);
 }
 
 static int start(struct nvml *nvml, unsigned *count)

@@ -58,11 +58,15 @@ struct nvml_family {
 };
 
 /* None of these asks what the GPU supports: the first reading tells. */
-void nvml_add_sensors(const struct nvml *nvml, struct gpuwatt_device *device);
+void nvml_add_sensors(struct gpuwatt_device *device);
 void nvml_add_fields(struct gpuwatt_device *device);
 void nvml_add_activity(struct gpuwatt_device *device);
 void nvml_add_xids(struct gpuwatt_device *device);
+/* Adds the GPU's energy and power sensors, and a module device if the GPU is part of one. */
+void nvml_add_power(struct source *source, struct gpuwatt_device *gpu);
 
+/* A field's value of any type, or -1 if it is a real number out of range. */
+int64_t nvml_field_value(const struct nvml_field *field);
 gpuwatt_state nvml_read_sensor(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw);
 gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *device,
                                   struct process_list *list);

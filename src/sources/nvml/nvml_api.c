@@ -20,6 +20,7 @@ static const struct symbol symbols[] = {
     {"nvmlDeviceGetUUID", SLOT(uuid)},
     {"nvmlDeviceGetPciInfo_v3", SLOT(pci)},
     {"nvmlDeviceGetArchitecture", SLOT(architecture)},
+    {"nvmlDeviceGetCudaComputeCapability", SLOT(compute_capability)},
     {"nvmlDeviceGetTotalEnergyConsumption", SLOT(energy)},
     {"nvmlDeviceGetPowerUsage", SLOT(power)},
     {"nvmlDeviceGetEnforcedPowerLimit", SLOT(power_limit)},

@@ -38,7 +38,14 @@ enum {
     NVML_SM_CLOCK = 1,
     NVML_MEMORY_CLOCK = 2,
     NVML_DIE_SENSOR = 0,
+    NVML_KEPLER = 2,
+    NVML_MAXWELL = 3,
+    NVML_PASCAL = 4,
+    NVML_TURING = 6,
     NVML_AMPERE = 7,
+    NVML_HOPPER = 9,
+    NVML_GPU_SCOPE = 0,
+    NVML_MODULE_SCOPE = 1,
     NVML_XID_EVENT = 0x8,
     NVML_GPM_VERSION = 1,
 };
@@ -50,6 +57,8 @@ enum nvml_field_id {
     NVML_FIELD_MEMORY_TEMPERATURE = 82,
     NVML_FIELD_NVLINK_SENT_KIB = 138,
     NVML_FIELD_NVLINK_RECEIVED_KIB = 139,
+    NVML_FIELD_POWER_AVERAGE = 185,
+    NVML_FIELD_POWER_INSTANT = 186,
     NVML_FIELD_PCIE_SENT_BYTES = 197,
     NVML_FIELD_PCIE_RECEIVED_BYTES = 198,
     NVML_FIELD_THERMAL_THROTTLED_NS = 269,
@@ -185,6 +194,7 @@ struct nvml_api {
     int (*uuid)(nvml_handle, char *text, unsigned size);
     int (*pci)(nvml_handle, struct nvml_pci *);
     int (*architecture)(nvml_handle, unsigned *architecture);
+    int (*compute_capability)(nvml_handle, int *major, int *minor);
 
     int (*energy)(nvml_handle, uint64_t *millijoules);
     int (*power)(nvml_handle, unsigned *milliwatts);

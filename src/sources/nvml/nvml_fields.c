@@ -35,7 +35,7 @@ static int fetch_fields(const struct nvml_api *api, struct nvml_device *device)
     return NVML_CALL(api->fields, device->handle, NVML_FIELD_COUNT, device->fields);
 }
 
-static int64_t field_value(const struct nvml_field *field)
+int64_t nvml_field_value(const struct nvml_field *field)
 {
     switch (field->type) {
     case NVML_DOUBLE:
@@ -67,7 +67,7 @@ static gpuwatt_state read_field(struct source *source, struct gpuwatt_sensor *se
 
     if (device->fields_call.result != NVML_OK || field->result != NVML_OK)
         return nvml_state(device->fields_call.result ? device->fields_call.result : field->result);
-    *raw = field_value(field);
+    *raw = nvml_field_value(field);
     if (field->type == NVML_U32 &&
         (sensor->metric == METRIC_PCIE_RECEIVED || sensor->metric == METRIC_PCIE_SENT)) {
         device->widened[i] += (uint32_t)(field->value.u32 - device->widened[i]);

@@ -1,9 +1,6 @@
 /* The readings that take one NVML call each. */
-#include "base/clock.h"
 #include "sources/nvml/nvml.h"
 #include "sources/procfs.h"
-
-#define ENERGY_STEP_NS (100 * MILLISECOND)
 
 /* One reading in the making. */
 struct query {
@@ -47,19 +44,6 @@ static int read_chosen(struct query *query, int (*function)(nvml_handle, int, un
 
     query->value = value;
     return result;
-}
-
-static int read_energy(struct query *query)
-{
-    return read_wide(query, query->api->energy);
-}
-
-static int read_power(struct query *query)
-{
-    int result = read_unsigned(query, query->api->power);
-
-    /* Polled quickly, the driver now and then answers 0 W, which no running GPU draws. */
-    return result == NVML_OK && query->value == 0 ? NVML_TIMEOUT : result;
 }
 
 static int read_power_limit(struct query *query)
@@ -181,8 +165,6 @@ static int read_shared_memory(struct query *query)
 }
 
 static const struct channel channels[METRIC_COUNT] = {
-    [METRIC_ENERGY] = {1e-3, read_energy},
-    [METRIC_POWER] = {1e-3, read_power},
     [METRIC_POWER_LIMIT] = {1e-3, read_power_limit},
     [METRIC_POWER_LIMIT_DEFAULT] = {1e-3, read_default_power_limit},
     [METRIC_UTILIZATION] = {1, read_utilization},
@@ -206,25 +188,17 @@ static const struct channel channels[METRIC_COUNT] = {
     [METRIC_THROTTLE] = {1, read_throttle},
 };
 
-void nvml_add_sensors(const struct nvml *nvml, struct gpuwatt_device *device)
+void nvml_add_sensors(struct gpuwatt_device *device)
 {
     const metric_set of_instance = METRIC_BIT(METRIC_MEMORY_USED) | METRIC_BIT(METRIC_MEMORY_FREE) |
                                    METRIC_BIT(METRIC_MEMORY_TOTAL);
-    const struct nvml_device *gpu = device->handle;
-    unsigned architecture = 0;
 
     FOR_EACH_METRIC (metric, device->parent ? of_instance : ALL_METRICS) {
         if (channels[metric].read)
             device_add_sensor(device, metric, channels[metric].scale);
     }
-    if (device->parent) {
+    if (device->parent)
         device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
-        return;
-    }
-    /* From Ampere on, the power reading is a mean over the last second. */
-    NVML_CALL(nvml->api.architecture, gpu->handle, &architecture);
-    device->sensors[METRIC_POWER].update_ns = architecture >= NVML_AMPERE ? SECOND : ENERGY_STEP_NS;
-    device->sensors[METRIC_ENERGY].update_ns = ENERGY_STEP_NS;
 }
 
 gpuwatt_state nvml_read_sensor(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)

@@ -1,0 +1,49 @@
+#include "model/sensor_model.h"
+
+/*
+ * Sources, which docs/energy.md gives in full:
+ *   Yang     Yang, Adamek and Armour, arXiv 2312.02741, and the results sheet of its benchmark
+ *   nvml.h   NVIDIA's header
+ *   assumed  no measurement was found
+ *
+ * Yang measured lags of 8 ms or less from Pascal on. Those count in the error bounds alone.
+ */
+static const struct {
+    int update_ms;
+    int window_ms;
+    int lag_ms;
+} families[SENSOR_FAMILY_COUNT] = {
+    [NVIDIA_COUNTER] = {.update_ms = 100},                                  /* Zeus's manual */
+    [NVIDIA_AVERAGE] = {.update_ms = 100, .window_ms = 1000},               /* nvml.h, Yang */
+    [NVIDIA_KEPLER] = {.update_ms = 15, .window_ms = 15, .lag_ms = 100},    /* Yang */
+    [NVIDIA_MAXWELL] = {.update_ms = 100, .window_ms = 100, .lag_ms = 100}, /* Yang; lag assumed */
+    [NVIDIA_PASCAL_VOLTA] = {.update_ms = 20, .window_ms = 10},             /* Yang */
+    [NVIDIA_TURING_TO_ADA] = {.update_ms = 100, .window_ms = 100},          /* Yang */
+    [NVIDIA_GA100_HOPPER] = {.update_ms = 100, .window_ms = 25},            /* Yang */
+    [AMD_COUNTER] = {.update_ms = 1},                                       /* assumed */
+    [AMD_POWER] = {.update_ms = 100, .window_ms = 100},                     /* assumed */
+    [INTEL_COUNTER] = {.update_ms = 1},                                     /* assumed */
+    [RAPL_COUNTER] = {.update_ms = 1},                                      /* Intel's manual */
+    [CRAY_COUNTER] = {.update_ms = 100},                                    /* HPE's manual */
+    [CRAY_POWER] = {.update_ms = 100, .window_ms = 100},                    /* window assumed */
+    [GRACE_POWER] = {.update_ms = 50, .window_ms = 50}, /* its default; the meter tells its own */
+    [ACPI_POWER] = {.update_ms = 1000, .window_ms = 1000}, /* assumed, unless the meter tells */
+};
+
+struct gpuwatt_sensor *sensor_set_family(struct gpuwatt_sensor *sensor, enum sensor_family family)
+{
+    sensor->update_ns = families[family].update_ms * MILLISECOND;
+    sensor->window_ns = families[family].window_ms * MILLISECOND;
+    sensor->lag_ns = families[family].lag_ms * MILLISECOND;
+    return sensor;
+}
+
+int64_t sensor_delay_ns(const struct gpuwatt_sensor *sensor)
+{
+    return sensor->update_ns / 2 + sensor->window_ns / 2 + sensor->lag_ns;
+}
+
+int64_t sensor_settling_ns(const struct gpuwatt_sensor *sensor)
+{
+    return sensor->update_ns + sensor->window_ns + sensor->lag_ns;
+}

@@ -1,0 +1,40 @@
+/* How energy and power sensors behave in time: one table of published facts, by family. */
+#ifndef GPUWATT_MODEL_SENSOR_MODEL_H
+#define GPUWATT_MODEL_SENSOR_MODEL_H
+
+#include <stdint.h>
+
+#include "base/clock.h"
+#include "model/device.h"
+
+/* The most accumulation that one read of a SENSOR_DRAINS sensor is reported to cost the counter. */
+#define LONGEST_DRAIN_NS (11 * MILLISECOND)
+
+enum sensor_family {
+    NVIDIA_COUNTER,
+    NVIDIA_AVERAGE,
+    NVIDIA_KEPLER,
+    NVIDIA_MAXWELL,
+    NVIDIA_PASCAL_VOLTA,
+    NVIDIA_TURING_TO_ADA,
+    NVIDIA_GA100_HOPPER,
+    AMD_COUNTER,
+    AMD_POWER,
+    INTEL_COUNTER,
+    RAPL_COUNTER,
+    CRAY_COUNTER,
+    CRAY_POWER,
+    GRACE_POWER,
+    ACPI_POWER,
+    SENSOR_FAMILY_COUNT,
+};
+
+/* Gives the sensor its family's update period, window and lag, and returns the sensor. */
+struct gpuwatt_sensor *sensor_set_family(struct gpuwatt_sensor *sensor, enum sensor_family family);
+
+/* How long before a reading lies the middle of the time that it describes, on average. */
+int64_t sensor_delay_ns(const struct gpuwatt_sensor *sensor);
+/* How long after a change of power a reading is sure to describe only the time since. */
+int64_t sensor_settling_ns(const struct gpuwatt_sensor *sensor);
+
+#endif

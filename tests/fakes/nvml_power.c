@@ -1,0 +1,116 @@
+/*
+ * The test NVML's energy counter and power readings. In a GPU's section:
+ *
+ *   power_mw N           the plain power call, and the average field where there is an instant one
+ *   instant_mw N         the instant field; average_mw N overrides the average field
+ *   module_mw N          the average field at module scope
+ *   wave MILLIWATTS MS   power is this much higher for MS, then as given for MS, and so on
+ *   window_ms N          with a wave, what the plain call averages over (100); instant power has
+ * 100 counter_mw N         the counter's growth, without the wave counter_step_ms N    how often
+ * the counter moves (100) drain_us N           the accumulation that a read of the counter or of
+ * instant power costs
+ */
+#include "nvml_fake.h"
+
+#define UPDATE_MS 100
+#define FIRST_MILLIJOULES 123456789
+
+static _Atomic int64_t drained_microjoules[SCRIPT_SECTIONS];
+static _Atomic int64_t published_ms[SCRIPT_SECTIONS];
+static _Atomic int64_t published_millijoules[SCRIPT_SECTIONS];
+
+static int64_t setting(const struct section *gpu, const char *key, int64_t otherwise)
+{
+    return script_field(script_text(gpu, key, 0), 0, otherwise);
+}
+
+static int64_t last_step_ms(int64_t step_ms)
+{
+    return script_counter(1000, step_ms);
+}
+
+/* What the wave has added up to this time, in microjoules. */
+static int64_t wave_microjoules(const struct section *gpu, int64_t time_ms)
+{
+    const char *wave = script_text(gpu, "wave", 0);
+    int64_t half_ms = script_field(wave, 1, 1);
+    int64_t into_ms = time_ms % (2 * half_ms);
+    int64_t high_ms = time_ms / (2 * half_ms) * half_ms + (into_ms < half_ms ? into_ms : half_ms);
+
+    return script_field(wave, 0, 0) * high_ms;
+}
+
+static unsigned wave_milliwatts(const struct section *gpu, int64_t window_ms)
+{
+    int64_t end_ms = last_step_ms(UPDATE_MS);
+
+    return (unsigned)((wave_microjoules(gpu, end_ms) - wave_microjoules(gpu, end_ms - window_ms)) /
+                      window_ms);
+}
+
+static void drain(const struct section *gpu)
+{
+    int64_t milliwatts = setting(gpu, "counter_mw", 0) + wave_milliwatts(gpu, 1);
+
+    drained_microjoules[gpu->gpu] += milliwatts * setting(gpu, "drain_us", 0) / 1000;
+}
+
+int nvmlDeviceGetPowerUsage(struct section *gpu, unsigned *milliwatts)
+{
+    int code = fake_unsigned(gpu, __func__, "power_mw", milliwatts);
+
+    if (code == NVML_OK)
+        *milliwatts += wave_milliwatts(gpu, setting(gpu, "window_ms", UPDATE_MS));
+    return code;
+}
+
+int nvmlDeviceGetTotalEnergyConsumption(struct section *gpu, uint64_t *millijoules)
+{
+    unsigned milliwatts = 0;
+    int code = fake_unsigned(gpu, __func__, "counter_mw", &milliwatts);
+
+    if (code != NVML_OK)
+        return code;
+
+    int64_t time_ms = last_step_ms(setting(gpu, "counter_step_ms", UPDATE_MS));
+    int64_t microjoules =
+        milliwatts * time_ms + wave_microjoules(gpu, time_ms) - drained_microjoules[gpu->gpu];
+
+    if (time_ms != published_ms[gpu->gpu] && microjoules / 1000 > published_millijoules[gpu->gpu])
+        published_millijoules[gpu->gpu] = microjoules / 1000;
+    published_ms[gpu->gpu] = time_ms;
+    *millijoules = FIRST_MILLIJOULES + (uint64_t)published_millijoules[gpu->gpu];
+    drain(gpu);
+    return NVML_OK;
+}
+
+/* The field's value without the wave, or 0 if the GPU lacks the field. */
+static int64_t field_milliwatts(const struct section *gpu, const struct nvml_field *field)
+{
+    int64_t instant = setting(gpu, "instant_mw", 0);
+
+    if (field->scope == NVML_MODULE_SCOPE)
+        return field->id == NVML_FIELD_POWER_AVERAGE ? setting(gpu, "module_mw", 0) : 0;
+    if (field->id == NVML_FIELD_POWER_INSTANT || instant == 0)
+        return instant;
+    return setting(gpu, "average_mw", setting(gpu, "power_mw", 0));
+}
+
+bool fake_power_field(struct section *gpu, struct nvml_field *field)
+{
+    bool is_instant = field->id == NVML_FIELD_POWER_INSTANT;
+
+    if (!is_instant && field->id != NVML_FIELD_POWER_AVERAGE)
+        return false;
+
+    int64_t milliwatts = field_milliwatts(gpu, field);
+
+    field->result = milliwatts ? NVML_OK : NVML_UNSUPPORTED;
+    field->type = NVML_U32;
+    field->value.u32 = (uint32_t)milliwatts + wave_milliwatts(gpu, is_instant ? UPDATE_MS : 1000);
+    if (milliwatts && is_instant) {
+        script_call(gpu, "instant_power");
+        drain(gpu);
+    }
+    return true;
+}
