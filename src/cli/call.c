@@ -45,6 +45,18 @@ static int check_whole_number(const char *text, int least, int64_t *number)
     return 0;
 }
 
+static int check_percentage(const char *text, int64_t *millionths)
+{
+    const char *rest = text;
+    double percent;
+
+    if (!scan_decimal(&rest, &percent) || strcmp(rest + strspn(rest, " "), "%") != 0 ||
+        percent < 0.01 || percent > 100)
+        return fail(EINVAL, "'%s' is not a percentage from 0.01%% to 100%%, such as 5%%", text);
+    *millionths = (int64_t)(percent * MILLIONTHS / 100);
+    return 0;
+}
+
 static int check_value(const struct option *option, const char *text, int64_t *number)
 {
     bool is_on = false;
@@ -60,6 +72,8 @@ static int check_value(const struct option *option, const char *text, int64_t *n
         return check_whole_number(text, option->type == VALUE_COUNT, number);
     case VALUE_SIZE:
         return parse_size(text, number);
+    case VALUE_PERCENT:
+        return check_percentage(text, number);
     case VALUE_WORDS:
         return check_words(option, text, number);
     case VALUE_CHOICE:

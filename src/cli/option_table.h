@@ -21,6 +21,7 @@ enum option_id {
     OPTION_NAME,
     OPTION_RUN_ID,
     OPTION_PERIOD,
+    OPTION_BUDGET,
     OPTION_STRICT,
     OPTION_QUIET,
     OPTION_ROUNDS,
@@ -126,6 +127,8 @@ enum option_id {
     OPTION_TOTAL,
 };
 
+#define MILLIONTHS 1000000
+
 enum value_type {
     VALUE_SWITCH,
     VALUE_TEXT,
@@ -134,6 +137,7 @@ enum value_type {
     VALUE_DURATION, /* from 0 */
     VALUE_PERIOD,   /* a duration from 1 ms */
     VALUE_SIZE,
+    VALUE_PERCENT, /* from 0.01% to 100%; its number is in MILLIONTHS of the whole */
     VALUE_WORDS, /* a comma-separated list from the placeholder's words; its number is their bits */
     VALUE_CHOICE, /* one of the placeholder's words; its number is that word's place */
     VALUE_SOURCES,

@@ -20,6 +20,9 @@ struct gpuwatt_options {
     char sysroot[OPTION_TEXT_SIZE];
     char nvml_library[OPTION_TEXT_SIZE];
     char gpu[OPTION_TEXT_SIZE];
+    /* A run's --gpu and CUDA_VISIBLE_DEVICES. Other GPUs are listed, but may be left asleep. */
+    char job_gpus[OPTION_TEXT_SIZE];
+    char cuda_mask[OPTION_TEXT_SIZE];
     char amdsmi_library[OPTION_TEXT_SIZE];
     char rocmsmi_library[OPTION_TEXT_SIZE];
     char sources[OPTION_TEXT_SIZE];

@@ -1,6 +1,7 @@
 #include "model/selection.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -102,4 +103,15 @@ bool selection_rules_out(const char *list, unsigned gpu_number)
             return false;
     }
     return true;
+}
+
+unsigned selection_highest_number(const char *list)
+{
+    char item[SELECTION_ITEM_SIZE];
+    unsigned highest = 0;
+    unsigned number;
+
+    while (next_item(&list, item, sizeof(item)))
+        highest = parse_numbered(item, "", &number) ? MAX(highest, number) : UINT_MAX;
+    return highest;
 }

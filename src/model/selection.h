@@ -21,4 +21,7 @@ int selection_mark(const struct inventory *inventory, const char *list, bool *ch
 /* True if the list cannot mean the GPU of this number, whatever its UUID and address are. */
 bool selection_rules_out(const char *list, unsigned gpu_number);
 
+/* The highest GPU number in the list. UINT_MAX if an item is anything but a number. */
+unsigned selection_highest_number(const char *list);
+
 #endif

@@ -5,8 +5,6 @@
  *   Yang     Yang, Adamek and Armour, arXiv 2312.02741, and the results sheet of its benchmark
  *   nvml.h   NVIDIA's header
  *   assumed  no measurement was found
- *
- * Yang measured lags of 8 ms or less from Pascal on. Those count in the error bounds alone.
  */
 static const struct {
     int update_ms;
@@ -46,4 +44,23 @@ int64_t sensor_delay_ns(const struct gpuwatt_sensor *sensor)
 int64_t sensor_settling_ns(const struct gpuwatt_sensor *sensor)
 {
     return sensor->update_ns + sensor->window_ns + sensor->lag_ns;
+}
+
+double sensor_unseen_share(const struct gpuwatt_sensor *sensor, int64_t span_ns)
+{
+    span_ns = MAX(span_ns, sensor->update_ns);
+    if (sensor->window_ns <= 0 || span_ns <= sensor->window_ns)
+        return 0;
+    return 1 - (double)sensor->window_ns / (double)span_ns;
+}
+
+bool regions_need_power(const struct gpuwatt_device *device)
+{
+    const struct gpuwatt_sensor *power = device_sensor(device, METRIC_POWER);
+    const struct gpuwatt_sensor *counter = device_sensor(device, METRIC_ENERGY);
+
+    if (!power || power->window_ns <= 0 || power->window_ns > SECOND)
+        return false;
+    return !counter || counter->absence != GPUWATT_OK ||
+           counter->flags & (SENSOR_DRAINS | SENSOR_UNPROVEN);
 }

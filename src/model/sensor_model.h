@@ -10,6 +10,9 @@
 /* The most accumulation that one read of a SENSOR_DRAINS sensor is reported to cost the counter. */
 #define LONGEST_DRAIN_NS (11 * MILLISECOND)
 
+/* Sensors that the table gives no lag were measured to have up to this much. */
+#define UNMODELLED_LAG_NS (8 * MILLISECOND)
+
 enum sensor_family {
     NVIDIA_COUNTER,
     NVIDIA_AVERAGE,
@@ -36,5 +39,14 @@ struct gpuwatt_sensor *sensor_set_family(struct gpuwatt_sensor *sensor, enum sen
 int64_t sensor_delay_ns(const struct gpuwatt_sensor *sensor);
 /* How long after a change of power a reading is sure to describe only the time since. */
 int64_t sensor_settling_ns(const struct gpuwatt_sensor *sensor);
+
+/* The share of the time between two readings that lay in no window. 0 if that is not known. */
+double sensor_unseen_share(const struct gpuwatt_sensor *sensor, int64_t span_ns);
+
+/*
+ * Whether the device's regions are measured by its power readings: it has a power sensor that
+ * averages over a second at most, and no counter that can be relied on at every edge.
+ */
+bool regions_need_power(const struct gpuwatt_device *device);
 
 #endif

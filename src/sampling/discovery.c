@@ -70,12 +70,11 @@ static void pass_over(struct machine_source *entry, const char *why, const char 
     snprintf(entry->outcome.reason, sizeof(entry->outcome.reason), "%s %s", why, name);
 }
 
-static int finish_opening(struct discovery *discovery, struct machine_source *entry,
-                          int64_t began_ns)
+static int finish_opening(struct discovery *discovery, struct machine_source *entry)
 {
     int64_t timeout_ns = discovery->options->driver_timeout_ns;
 
-    entry->source = reader_await_open(entry->reader, began_ns + timeout_ns);
+    entry->source = reader_await_open(entry->reader, timeout_ns);
     if (!entry->source) {
         entry->outcome.state = GPUWATT_FAILED;
         entry->outcome.remedy = "If the driver is only slow to start, raise --driver-timeout.";
@@ -103,7 +102,7 @@ static int try_substitute(struct discovery *discovery, struct machine_source *en
     int result = reader_open(entry->type, discovery->options, &entry->reader);
 
     if (result == 0)
-        result = finish_opening(discovery, entry, monotonic_ns());
+        result = finish_opening(discovery, entry);
     if (result < 0 || !entry->reader)
         return result;
     if (!works(entry) && (*holder)->reader) {
@@ -121,7 +120,6 @@ static int try_substitute(struct discovery *discovery, struct machine_source *en
 static int open_first_choices(struct discovery *discovery)
 {
     struct gpuwatt_machine *machine = discovery->machine;
-    int64_t began_ns = monotonic_ns();
     int result = 0;
 
     for (size_t i = 0; result == 0 && i < machine->source_count; i++) {
@@ -134,7 +132,7 @@ static int open_first_choices(struct discovery *discovery)
     }
     for (size_t role = 0; result == 0 && role < ROLE_COUNT; role++) {
         if (discovery->holders[role])
-            result = finish_opening(discovery, discovery->holders[role], began_ns);
+            result = finish_opening(discovery, discovery->holders[role]);
     }
     return result;
 }

@@ -3,277 +3,273 @@
 #include <math.h>
 
 #include "base/clock.h"
-
-/* A counter may publish this late, on top of the time between two readings. */
-#define PUBLISHING_LAG_NS (100 * MILLISECOND)
-/* A rise is garbled only if it exceeds this much extra time at full power. */
-#define RISE_ALLOWANCE_NS (10 * SECOND)
-/* A counter that returns to its old course within this time had only strayed. */
-#define LONGEST_STRAY_NS (2 * SECOND)
-/* Power is read at least once a second. Across a longer silence it is not guessed. */
-#define LONGEST_POWER_SILENCE_NS (3 * SECOND)
+#include "model/sensor_model.h"
 
 #define SHORTEST_COMPARISON_NS SECOND
-#define AGREEMENT 0.10
 #define SHORTEST_REJECTION_NS (10 * SECOND)
-#define REJECTION_FACTOR 3
+/* In fewer of its updates than this, a counter shows its own steps and not the energy. */
+#define FEWEST_COUNTER_UPDATES 2
+/* Sensors that update this often are exact at a span's edges, and their figures are not trimmed. */
+#define PROMPT_UPDATE_NS (10 * MILLISECOND)
+/* A counter's figure is trimmed if its readings overhang the span by this part of an update. */
+#define NOTABLE_OVERHANG 0.05
 
-static bool is_good(struct reading reading)
-{
-    return reading.state == GPUWATT_OK;
-}
-
-static bool is_believable(const struct gpuwatt_sensor *counter, uint64_t counts, int64_t span_ns)
-{
-    return counter->metric != METRIC_ENERGY || counter->flags & SENSOR_ESTIMATE ||
-           (double)counts * counter->scale <=
-               device_believable_watts(counter->device) * to_seconds(span_ns);
-}
-
-bool counter_gain(const struct gpuwatt_sensor *counter, struct reading earlier,
-                  struct reading later, uint64_t *counts)
-{
-    int64_t span_ns = later.time_ns - earlier.time_ns;
-
-    *counts = (uint64_t)later.raw - (uint64_t)earlier.raw;
-    if (later.raw >= earlier.raw)
-        return is_believable(counter, *counts, span_ns + RISE_ALLOWANCE_NS);
-    if (counter->wrap < earlier.raw)
-        return false;
-    *counts += (uint64_t)counter->wrap;
-    return is_believable(counter, *counts, span_ns + PUBLISHING_LAG_NS);
-}
-
-static double shortest_lap_s(const struct gpuwatt_sensor *counter)
-{
-    return (double)counter->wrap * counter->scale / device_believable_watts(counter->device);
-}
-
-int64_t counter_safe_interval_ns(const struct gpuwatt_sensor *counter)
-{
-    double interval_s = shortest_lap_s(counter) / 4;
-
-    return counter->wrap > 0 && interval_s < 1e6 ? (int64_t)(interval_s * 1e9) : INT64_MAX;
-}
-
-static void start_track(struct energy_track *track, const struct gpuwatt_device *device,
-                        enum metric metric)
+static const struct gpuwatt_sensor *measuring_sensor(const struct gpuwatt_device *device,
+                                                     enum metric metric)
 {
     const struct gpuwatt_sensor *sensor = device_sensor(device, metric);
 
-    track->sensor = sensor && !sensor->derivation ? sensor : NULL;
-    track->last.state = GPUWATT_PENDING;
-    if (!track->sensor)
-        track->state = device->state == GPUWATT_OK ? GPUWATT_UNSUPPORTED : device->state;
-    else
-        track->state = sensor->absence == GPUWATT_OK ? GPUWATT_PENDING : sensor->absence;
+    return sensor && !sensor->derivation ? sensor : NULL;
+}
+
+static gpuwatt_state first_state(const struct gpuwatt_device *device,
+                                 const struct gpuwatt_sensor *sensor)
+{
+    if (!sensor)
+        return device->state == GPUWATT_OK ? GPUWATT_UNSUPPORTED : device->state;
+    return sensor->absence == GPUWATT_OK ? GPUWATT_PENDING : sensor->absence;
 }
 
 void energy_start(struct energy_account *account, const struct gpuwatt_device *device)
 {
-    *account = (struct energy_account){.before_last.reading.state = GPUWATT_PENDING,
-                                       .before_break.reading.state = GPUWATT_PENDING};
-    start_track(&account->counter, device, METRIC_ENERGY);
-    start_track(&account->power, device, METRIC_POWER);
+    *account = (struct energy_account){.device = device};
+    counter_total_start(&account->counter, measuring_sensor(device, METRIC_ENERGY));
+    account->power.sensor = measuring_sensor(device, METRIC_POWER);
+    account->counter_state = first_state(device, account->counter.sensor);
+    account->power_state = first_state(device, account->power.sensor);
 }
 
-static bool count_from(struct energy_account *account, struct reading earlier, struct reading later)
+static void note_state(struct energy_account *account, struct reading reading)
 {
-    const struct gpuwatt_sensor *sensor = account->counter.sensor;
-    int64_t span_ns = later.time_ns - earlier.time_ns;
-    uint64_t counts;
+    bool slept = reading.state == GPUWATT_ASLEEP || account->newest.state == GPUWATT_ASLEEP;
 
-    if (!counter_gain(sensor, earlier, later, &counts))
-        return false;
-    account->counts += counts;
-    /* After so long a silence whole laps may have gone unseen: what was seen is a lower bound. */
-    if (sensor->wrap > 0 && to_seconds(span_ns) > MAX(shortest_lap_s(sensor), 1))
-        account->breaks++;
-    else
-        account->counter.covered_ns += span_ns;
-    return true;
-}
-
-static uint64_t distance_between(struct reading a, struct reading b)
-{
-    return (uint64_t)MAX(a.raw, b.raw) - (uint64_t)MIN(a.raw, b.raw);
-}
-
-/* Forgets what came after the mark, if the reading follows on from it. */
-static bool resume_from(struct energy_account *account, struct energy_mark mark,
-                        struct reading reading)
-{
-    uint64_t counts;
-
-    if (!is_good(mark.reading) || reading.raw < mark.reading.raw ||
-        !counter_gain(account->counter.sensor, mark.reading, reading, &counts))
-        return false;
-    account->counts = mark.counts;
-    account->counter.covered_ns = mark.covered_ns;
-    account->before_last = mark;
-    account->before_break.reading.state = GPUWATT_PENDING;
-    return count_from(account, mark.reading, reading);
+    /* One sensor that the device lacks says nothing of whether the device sleeps. */
+    if (reading.state == GPUWATT_UNSUPPORTED)
+        return;
+    if (account->has_reading && slept)
+        account->asleep_ns += MAX(reading.time_ns - account->newest.time_ns, 0);
+    account->was_lost |= reading.state == GPUWATT_LOST;
+    account->newest = reading;
+    account->has_reading = true;
 }
 
 static void add_count(struct energy_account *account, struct reading reading)
 {
-    struct reading last = account->counter.last;
-    struct energy_mark mark = {last, account->counts, account->counter.covered_ns};
-    struct energy_mark before_last = account->before_last;
-    bool jumps_back = distance_between(last, reading) >= account->break_size / 2 &&
-                      last.time_ns - account->before_break.reading.time_ns <= LONGEST_STRAY_NS;
+    struct counter_total *counter = &account->counter;
+    bool is_good = reading.state == GPUWATT_OK;
 
-    if (!is_good(last) || (jumps_back && resume_from(account, account->before_break, reading)))
+    if (is_good && counter->last.state == GPUWATT_OK && reading.time_ns < counter->last.time_ns)
         return;
-    account->before_last = mark;
-    if (count_from(account, last, reading))
-        return;
-    account->breaks++;
-    /* A fall that stays above the reading before last says that the last was too high. */
-    if (reading.raw < last.raw && resume_from(account, before_last, reading))
-        return;
-    account->before_break = mark;
-    account->break_size = distance_between(last, reading);
+    if (is_good)
+        counter_total_add(counter, reading);
+    if (is_good && account->power.sensor)
+        cross_check_counter(&account->check, counter, &account->power);
+    if (is_good && counter->sensor->flags & SENSOR_DRAINS)
+        cross_check_drain(&account->check, &account->power);
+    account->counter_state = reading.state;
+    note_state(account, reading);
 }
 
 static void add_power(struct energy_account *account, struct reading reading)
 {
-    struct energy_track *power = &account->power;
-    int64_t span_ns = reading.time_ns - power->last.time_ns;
-    double watts = (double)reading.raw * power->sensor->scale;
-    double last_watts = (double)power->last.raw * power->sensor->scale;
+    struct power_integral *power = &account->power;
+    bool is_good = reading.state == GPUWATT_OK;
 
-    account->peak_w = MAX(account->peak_w, watts);
-    if (!is_good(power->last) || power->state == GPUWATT_ASLEEP ||
-        span_ns > LONGEST_POWER_SILENCE_NS)
+    if (is_good && power->has_reading && reading.time_ns < power->last_ns)
         return;
-    account->integral_j += (last_watts + watts) / 2 * to_seconds(span_ns);
-    power->covered_ns += span_ns;
-
-    /* A step could have come at either end of the span, and is taken to be in its middle. */
-    double step_j = fabs(watts - last_watts) / 2 * to_seconds(span_ns);
-
-    account->worst_step_j = MAX(account->worst_step_j, step_j);
+    if (is_good) {
+        power_integral_add(power, reading.time_ns, (double)reading.raw * power->sensor->scale,
+                           account->power_state == GPUWATT_ASLEEP);
+        cross_check_power(&account->check, &account->counter, power);
+    }
+    account->power_state = reading.state;
+    note_state(account, reading);
 }
 
 void energy_add(struct energy_account *account, enum metric metric, struct reading reading)
 {
-    struct energy_track *track = metric == METRIC_ENERGY ? &account->counter : &account->power;
+    const struct gpuwatt_sensor *sensor = &account->device->sensors[metric];
+    struct cross_check *check = &account->check;
 
-    if (!(ENERGY_METRICS & METRIC_BIT(metric)) || !track->sensor)
-        return;
-    if (is_good(reading) && is_good(track->last) && reading.time_ns < track->last.time_ns)
-        return;
-    if (is_good(reading)) {
-        (metric == METRIC_ENERGY ? add_count : add_power)(account, reading);
-        track->last = reading;
-    }
-    track->state = reading.state;
+    if (metric == METRIC_ENERGY && account->counter.sensor)
+        add_count(account, reading);
+    else if (metric == METRIC_POWER && account->power.sensor)
+        add_power(account, reading);
+    else if (metric == METRIC_POWER_LIMIT && reading.state == GPUWATT_OK)
+        check->limit_w = MAX(check->limit_w, (double)reading.raw * sensor->scale);
+    else if (sensor->flags & SENSOR_DRAINS && reading.state == GPUWATT_OK)
+        cross_check_drain(check, &account->power);
 }
 
-static double mean_watts(double joules, const struct energy_track *track)
+/* Whether the span is so short that power is used, whatever the counter happened to do in it. */
+static bool is_too_short_for_counter(const struct energy_account *account)
 {
-    return joules / to_seconds(track->covered_ns);
+    const struct counter_total *counter = &account->counter;
+
+    return account->power.covered_ns > 0 &&
+           counter->covered_ns < FEWEST_COUNTER_UPDATES * counter->sensor->update_ns;
 }
 
-/* The share by which a sensor's lag alone can move its mean. */
-static double lag_share(const struct energy_track *track)
+/* The ratio of the counter's mean power to that of the power readings. */
+static double ratio_to_power(const struct energy_account *account, double counter_j)
 {
-    return to_seconds(track->sensor->update_ns) / to_seconds(track->covered_ns);
+    return counter_j / (double)account->counter.covered_ns /
+           (power_integral_joules(&account->power) / (double)account->power.covered_ns);
+}
+
+/* The share by which the sensors' timing, and the gaps between power's windows, can move that
+ * ratio. */
+static double timing_share(const struct energy_account *account)
+{
+    const struct power_integral *power = &account->power;
+
+    return (double)account->counter.sensor->update_ns / (double)account->counter.covered_ns +
+           (double)sensor_settling_ns(power->sensor) / (double)power->covered_ns +
+           sampling_error_j(power->variance) / power_integral_joules(power);
 }
 
 static enum counter_verdict judge_counter(const struct energy_account *account, double counter_j)
 {
-    const struct energy_track *counter = &account->counter;
-    const struct energy_track *power = &account->power;
+    const struct counter_total *counter = &account->counter;
+    const struct power_integral *power = &account->power;
     bool is_unproven = counter->sensor->flags & SENSOR_UNPROVEN;
     int64_t span_ns = MIN(counter->covered_ns, power->covered_ns);
 
-    if (account->counts == 0 && counter->sensor->device->kind != GPUWATT_KIND_RAIL)
+    if (counter->counts == 0 && account->device->kind != GPUWATT_KIND_RAIL &&
+        !is_too_short_for_counter(account))
         return COUNTER_FROZEN;
-    if (span_ns < SHORTEST_COMPARISON_NS || account->integral_j <= 0)
+    if (span_ns < SHORTEST_COMPARISON_NS || power_integral_joules(power) <= 0)
         return is_unproven ? COUNTER_UNPROVEN : COUNTER_UNCHECKED;
 
-    double ratio = mean_watts(counter_j, counter) / mean_watts(account->integral_j, power);
+    double ratio = ratio_to_power(account, counter_j);
     double distance = fabs(ratio - 1);
+    bool power_can_alias = power->sensor->window_ns < power->sensor->update_ns;
 
     if (distance <= AGREEMENT)
         return COUNTER_AGREES;
     if (is_unproven)
         return COUNTER_UNPROVEN;
-    if (span_ns >= SHORTEST_REJECTION_NS &&
+    if (span_ns >= SHORTEST_REJECTION_NS && !power_can_alias &&
         (ratio > REJECTION_FACTOR || ratio * REJECTION_FACTOR < 1))
         return COUNTER_FAR_OFF;
-    return distance <= AGREEMENT + lag_share(counter) + lag_share(power) ? COUNTER_UNCHECKED
-                                                                         : COUNTER_DIFFERS;
+    return distance <= AGREEMENT + timing_share(account) ? COUNTER_UNCHECKED : COUNTER_DIFFERS;
 }
 
-static bool counter_serves(const struct energy_account *account, enum counter_verdict verdict)
+static bool counter_serves(const struct energy_account *account, enum counter_verdict verdict,
+                           const struct corrected_counter *corrected)
 {
-    int64_t counter_ns = account->counter.covered_ns;
-    int64_t power_ns = account->power.covered_ns;
+    const struct counter_total *counter = &account->counter;
 
-    if (counter_ns == 0 || verdict == COUNTER_FAR_OFF || verdict == COUNTER_UNPROVEN)
+    if (verdict == COUNTER_FAR_OFF || verdict == COUNTER_UNPROVEN ||
+        is_too_short_for_counter(account))
         return false;
     /* Within a second a working counter may stand still. After that, 0 J would be a lie. */
     if (verdict == COUNTER_FROZEN)
-        return power_ns == 0 && counter_ns < SECOND &&
-               !(account->counter.sensor->flags & SENSOR_UNPROVEN);
-    /* A counter that gave out part of the way yields to power readings that went on. */
-    return account->counter.state == GPUWATT_OK || counter_ns >= power_ns - power_ns / 10;
+        return account->power.covered_ns == 0 && counter->covered_ns < SECOND &&
+               !(counter->sensor->flags & SENSOR_UNPROVEN);
+    return corrected->bridged_ns <= corrected->covered_ns / 2;
 }
 
 static gpuwatt_state why_nothing(const struct energy_account *account)
 {
-    gpuwatt_state state = account->counter.state;
+    gpuwatt_state state = account->counter_state;
 
     if (state == GPUWATT_UNSUPPORTED || (state == GPUWATT_OK && account->power.sensor))
-        state = account->power.state;
+        state = account->power_state;
     return state == GPUWATT_OK || state == GPUWATT_PENDING ? GPUWATT_FAILED : state;
 }
 
-static void take_from(struct energy_figure *figure, const struct energy_account *account,
-                      const struct energy_track *track, int64_t duration_ns)
+static void take_counter(struct energy_figure *figure, const struct energy_account *account,
+                         const struct corrected_counter *corrected)
 {
-    bool is_counter = track == &account->counter;
+    const struct counter_total *counter = &account->counter;
+    /* Beside power readings, the cross-check has dealt with a stall. */
+    bool is_checked =
+        (double)account->power.covered_ns >= (1 - AGREEMENT) * (double)counter->covered_ns;
 
-    figure->is_from_counter = is_counter;
-    figure->method = is_counter ? BY_COUNTER : BY_INTEGRAL;
-    if (track->sensor->flags & SENSOR_ESTIMATE)
-        figure->method = BY_ESTIMATE;
-    figure->joules = is_counter ? figure->counter_j : figure->integral_j;
-    figure->mean_w = mean_watts(figure->joules, track);
-    figure->covered_ns = track->covered_ns;
-    figure->update_ns = track->sensor->update_ns;
-    figure->ends_early = track->state != GPUWATT_OK;
-    figure->breaks = is_counter ? account->breaks : 0;
+    figure->is_from_counter = true;
+    figure->method = counter->sensor->flags & SENSOR_ESTIMATE ? BY_ESTIMATE : BY_COUNTER;
+    figure->joules = MAX(corrected->joules, 0);
+    figure->error_j = corrected->error_j;
+    figure->disputed_j = corrected->disputed_j;
+    figure->drained_j = corrected->drained_j;
+    figure->stalled_ns = is_checked ? 0 : counter_total_stalled_ns(counter);
+    figure->covered_ns = MAX(corrected->covered_ns - figure->stalled_ns, 1);
+    figure->update_ns = counter->sensor->update_ns;
+    figure->ends_early = account->counter_state != GPUWATT_OK && account->power_state != GPUWATT_OK;
+    figure->breaks = counter->breaks;
+}
 
-    /* Each edge lags by up to one update, and the two lags pull in opposite directions. */
-    double doubtful_s =
-        to_seconds(figure->update_ns) + fabs(to_seconds(duration_ns - track->covered_ns));
+static void take_power(struct energy_figure *figure, const struct energy_account *account)
+{
+    const struct power_integral *power = &account->power;
 
-    figure->error_j = doubtful_s * MAX(figure->mean_w, account->peak_w);
-    if (!is_counter)
-        figure->error_j += account->worst_step_j;
+    figure->method = power->sensor->flags & SENSOR_ESTIMATE ? BY_ESTIMATE : BY_INTEGRAL;
+    figure->joules = figure->integral_j;
+    figure->error_j = power->worst_step_j + sampling_error_j(power->variance);
+    figure->covered_ns = power->covered_ns;
+    figure->update_ns = power->sensor->update_ns;
+    figure->ends_early = account->power_state != GPUWATT_OK;
+}
+
+/* A slow driver's first and last readings lie outside the span, which would favour short spans. */
+static void trim_overhang(struct energy_figure *figure, int64_t duration_ns)
+{
+    double overhang_ns = (double)(figure->covered_ns - duration_ns);
+    double least_ns = figure->is_from_counter ? NOTABLE_OVERHANG * (double)figure->update_ns : 0;
+
+    if (duration_ns <= 0 || figure->update_ns <= PROMPT_UPDATE_NS || overhang_ns <= least_ns)
+        return;
+    figure->covered_ns = duration_ns;
+    figure->joules = figure->mean_w * to_seconds(duration_ns);
+}
+
+/* Completes a figure that has its joules and the part of its bound that is its method's own. */
+static void finish_figure(struct energy_figure *figure, const struct energy_account *account,
+                          int64_t duration_ns)
+{
+    int64_t missing_ns = duration_ns - figure->covered_ns;
+    /* Each edge of a counter is up to an update late, and the two pull in opposite directions. */
+    int64_t edges_ns =
+        figure->is_from_counter ? figure->update_ns : sensor_delay_ns(account->power.sensor);
+
+    figure->mean_w = figure->joules / to_seconds(figure->covered_ns);
+    trim_overhang(figure, duration_ns);
+
+    double highest_w = MAX(figure->mean_w, account->power.peak_w);
+
+    figure->error_j += to_seconds(edges_ns + MAX(-missing_ns, 0)) * highest_w;
+    if (figure->joules > 0)
+        figure->error_j = MIN(figure->error_j, figure->joules);
+    figure->error_j += to_seconds(MAX(missing_ns, 0)) * highest_w;
 }
 
 struct energy_figure energy_settle(const struct energy_account *account, int64_t duration_ns)
 {
-    struct energy_figure figure = {.joules = NAN, .counter_j = NAN, .integral_j = NAN};
+    struct corrected_counter corrected = {0};
+    bool has_counts = account->counter.covered_ns > 0;
+    struct energy_figure figure = {
+        .joules = NAN,
+        .counter_j = has_counts ? counter_total_joules(&account->counter) : NAN,
+        .integral_j = account->power.covered_ns > 0 ? power_integral_joules(&account->power) : NAN,
+        .asleep_ns = account->asleep_ns,
+        .ends_asleep = account->power_state == GPUWATT_ASLEEP,
+        .was_lost = account->was_lost,
+    };
 
-    figure.ends_asleep = account->power.state == GPUWATT_ASLEEP;
-    if (account->power.covered_ns > 0)
-        figure.integral_j = account->integral_j;
-    if (account->counter.covered_ns > 0) {
-        figure.counter_j = (double)account->counts * account->counter.sensor->scale;
-        figure.verdict = judge_counter(account, figure.counter_j);
-    }
-    if (counter_serves(account, figure.verdict))
-        take_from(&figure, account, &account->counter, duration_ns);
+    if (account->counter.last.state == GPUWATT_OK)
+        corrected = cross_check_correct(&account->check, &account->counter, &account->power);
+    if (has_counts)
+        figure.verdict = judge_counter(account, figure.counter_j + corrected.drained_j);
+    figure.repaired_ns = corrected.repaired_ns;
+    if (has_counts && counter_serves(account, figure.verdict, &corrected))
+        take_counter(&figure, account, &corrected);
     else if (account->power.covered_ns > 0)
-        take_from(&figure, account, &account->power, duration_ns);
+        take_power(&figure, account);
     else
         figure.state = why_nothing(account);
+    if (figure.state == GPUWATT_OK)
+        finish_figure(&figure, account, duration_ns);
     return figure;
 }
 

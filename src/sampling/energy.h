@@ -8,47 +8,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "model/device.h"
-#include "model/reading.h"
+#include "sampling/cross_check.h"
 
-/* What a counter gained, across a wrap if it made one. False if it was reset or is garbled. */
-bool counter_gain(const struct gpuwatt_sensor *counter, struct reading earlier,
-                  struct reading later, uint64_t *counts);
+/* The metrics that an energy account takes note of. */
+#define ACCOUNTED_METRICS (ENERGY_METRICS | ON_DEMAND_METRICS | METRIC_BIT(METRIC_POWER_LIMIT))
 
-/* The longest time between two readings after which a wrap can still be told from a reset. */
-int64_t counter_safe_interval_ns(const struct gpuwatt_sensor *counter);
-
-/* What one sensor has told so far. */
-struct energy_track {
-    const struct gpuwatt_sensor *sensor; /* NULL if the device has none */
-    gpuwatt_state state;                 /* of the newest reading */
-    struct reading last;                 /* the newest good one */
-    int64_t covered_ns;
-};
-
-/* A reading, with the totals as they stood then, to go back to if what followed was stray. */
-struct energy_mark {
-    struct reading reading;
-    uint64_t counts;
-    int64_t covered_ns;
-};
-
+/* What a device's energy counter and power sensor have told so far. */
 struct energy_account {
-    struct energy_track counter;
-    uint64_t counts;
-    struct energy_mark before_last;
-    struct energy_mark before_break;
-    uint64_t break_size; /* in counts, up or down */
-    unsigned breaks;
+    struct counter_total counter;
+    struct power_integral power;
+    struct cross_check check;
+    gpuwatt_state counter_state; /* of each sensor's newest reading */
+    gpuwatt_state power_state;
+    const struct gpuwatt_device *device;
 
-    struct energy_track power;
-    double integral_j;
-    double peak_w;
-    double worst_step_j;
+    bool has_reading;
+    struct reading newest; /* of either sensor */
+    int64_t asleep_ns;
+    bool was_lost;
 };
 
 void energy_start(struct energy_account *account, const struct gpuwatt_device *device);
-/* Readings come in order of time. Metrics other than energy and power are ignored. */
+/* Readings come in order of time. Metrics outside ACCOUNTED_METRICS are ignored. */
 void energy_add(struct energy_account *account, enum metric metric, struct reading reading);
 
 enum energy_method {
@@ -71,13 +52,19 @@ struct energy_figure {
     gpuwatt_state state; /* the rest holds only if this is GPUWATT_OK, but for the verdict */
     enum energy_method method;
     double joules;
-    double error_j; /* from timing alone; a sensor's calibration is not known */
+    double error_j;    /* from the sensor's model; its calibration is not known */
+    double disputed_j; /* of that bound, what is due to power readings that disagree */
     double mean_w;
+    double drained_j; /* added back, since reading cost the counter this much */
     int64_t covered_ns;
+    int64_t repaired_ns; /* in which power stands in for a counter that stalled or jumped */
+    int64_t stalled_ns;  /* in which the counter stood still, with nothing to stand in for it */
+    int64_t asleep_ns;
     int64_t update_ns; /* how often its sensor has a new value */
     bool is_from_counter;
-    bool ends_early;  /* its sensor was not answering at the end */
+    bool ends_early;  /* no sensor was answering at the end */
     bool ends_asleep; /* holds in any state */
+    bool was_lost;    /* at any time; holds in any state */
     unsigned breaks;
     enum counter_verdict verdict;
     double counter_j;  /* NaN if there is none */

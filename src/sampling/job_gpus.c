@@ -23,10 +23,22 @@ struct chooser {
     bool has_chosen;
 };
 
+void prefer_job_gpus(struct gpuwatt_options *options)
+{
+    const char *mask = getenv("CUDA_VISIBLE_DEVICES");
+
+    memcpy(options->job_gpus, options->gpu, sizeof(options->job_gpus));
+    options->gpu[0] = '\0';
+    if (mask && strlen(mask) < sizeof(options->cuda_mask))
+        memcpy(options->cuda_mask, mask, strlen(mask) + 1);
+}
+
 bool has_unopened_gpu(const struct inventory *inventory)
 {
     for (size_t i = 0; i < inventory->count; i++) {
-        if (inventory->devices[i]->state != GPUWATT_OK)
+        gpuwatt_state state = inventory->devices[i]->state;
+
+        if (state != GPUWATT_OK && state != GPUWATT_ASLEEP)
             return true;
     }
     return false;
@@ -125,6 +137,8 @@ static bool has_unlike_models(const struct lineup *lineup)
     for (size_t i = 0; i < lineup->count; i++) {
         const char *name = device_get(lineup->devices[i], PROPERTY_NAME, NULL);
 
+        if (lineup->devices[i]->state == GPUWATT_ASLEEP)
+            continue;
         if (!name || (model && strcmp(model, name) != 0))
             return lineup->count > 1;
         model = name;

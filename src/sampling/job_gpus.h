@@ -30,6 +30,12 @@ int choose_job_gpus(const struct inventory *inventory, const char *list, variabl
 int choose_machine_gpus(const struct gpuwatt_machine *machine, const char *list,
                         struct gpu_choice *choice);
 
+/*
+ * Turns the options' "gpu" from a filter into a preference, and adds CUDA_VISIBLE_DEVICES as one.
+ * The machine then lists every GPU, but does not wait for sleeping ones that are not the job's.
+ */
+void prefer_job_gpus(struct gpuwatt_options *options);
+
 /* A lost or denied GPU has no UUID or address, so a name that fits nothing may be its. */
 bool has_unopened_gpu(const struct inventory *inventory);
 

@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "sampling/totals.h"
 
+/* A killed run lacks its last frame, and what a slow driver was not yet asked for. */
+#define LONGEST_LOST_TAIL_NS (2 * SECOND)
+
 int ledger_open(struct ledger *ledger, const struct inventory *inventory)
 {
     *ledger = (struct ledger){.devices = calloc(inventory->count + 1, sizeof(*ledger->devices))};
@@ -61,17 +64,18 @@ void ledger_add(struct ledger *ledger, size_t device, enum metric metric, struct
 
     if (series->has_value && reading.time_ns < series->last.time_ns)
         return;
-    if (ENERGY_METRICS & METRIC_BIT(metric))
+    if (ACCOUNTED_METRICS & METRIC_BIT(metric))
         energy_add(&account->account, metric, reading);
     if (reading.state == GPUWATT_OK) {
         if (series->has_value)
             add_span(account, metric, reading);
+        series->intervals += series->has_value;
         if (!series->has_value || reading.raw > series->highest)
             series->highest = reading.raw;
         series->last = reading;
         series->has_value = true;
     }
-    series->state = reading.state;
+    series->state = (uint8_t)reading.state;
 }
 
 void ledger_settle(struct ledger *ledger, int64_t duration_ns, bool is_cut)
@@ -96,26 +100,55 @@ bool adds_energy(const struct device_account *account)
     return account->is_counted && has_energy(account);
 }
 
+/* The shortfall if it is worth telling, and else 0. */
+static int64_t if_notable(const struct ledger *ledger, int64_t shortfall_ns)
+{
+    int64_t allowed_ns = MIN(ledger->duration_ns / 20, LONGEST_POWER_SILENCE_NS);
+
+    return shortfall_ns > MAX(allowed_ns, ledger->is_cut ? LONGEST_LOST_TAIL_NS : 0) ? shortfall_ns
+                                                                                     : 0;
+}
+
 int64_t notable_shortfall_ns(const struct ledger *ledger, const struct device_account *account)
 {
-    int64_t shortfall_ns = ledger->duration_ns - account->unseen_ns - account->energy.covered_ns;
-
-    return shortfall_ns > MAX(ledger->duration_ns / 20, ledger->is_cut ? SECOND : 0) ? shortfall_ns
-                                                                                     : 0;
+    return if_notable(ledger,
+                      ledger->duration_ns - account->unseen_ns - account->energy.covered_ns);
 }
 
 bool leaves_a_hole(const struct ledger *ledger, const struct device_account *account)
 {
     const struct energy_figure *energy = &account->energy;
+    int64_t awake_shortfall_ns =
+        if_notable(ledger, notable_shortfall_ns(ledger, account) - energy->asleep_ns);
 
-    if (account->device->kind != GPUWATT_KIND_GPU || energy->ends_asleep)
+    /* Elsewhere a reset is only a gap, unless it makes the figure smaller than its bound. */
+    if (account->device->kind != GPUWATT_KIND_GPU)
+        return adds_energy(account) && awake_shortfall_ns > 0 &&
+               (energy->stalled_ns > 0 || energy->error_j > energy->joules);
+    if (energy->ends_asleep)
         return false;
     if (!account->is_counted)
         return account->is_too_low;
     /* Intel's integrated GPUs are within the CPU's package. */
     if (!has_energy(account))
         return energy->state != GPUWATT_SHARED || !device_is_from(account->device, "intel");
-    return energy->ends_early && energy->breaks == 0 && notable_shortfall_ns(ledger, account) > 0;
+    return energy->was_lost || awake_shortfall_ns > 0;
+}
+
+enum metric energy_series(const struct device_account *account)
+{
+    bool is_sparse = account->device->sensors[METRIC_ENERGY].flags & SENSOR_DRAINS &&
+                     account->series[METRIC_POWER].has_value;
+
+    return account->energy.is_from_counter && !is_sparse ? METRIC_ENERGY : METRIC_POWER;
+}
+
+double device_period_s(const struct ledger *ledger, const struct device_account *account,
+                       enum metric metric)
+{
+    uint32_t intervals = account->series[metric].intervals;
+
+    return intervals > 0 ? to_seconds(ledger->duration_ns - account->unseen_ns) / intervals : NAN;
 }
 
 double device_growth(const struct device_account *account, enum metric metric)

@@ -14,7 +14,8 @@ struct series {
     int64_t highest;
     double total; /* a gauge's integral over time, or a counter's growth */
     int64_t covered_ns;
-    gpuwatt_state state; /* of the newest reading */
+    uint32_t intervals; /* between good readings */
+    uint8_t state;      /* the gpuwatt_state of the newest reading */
     bool has_value;
 };
 
@@ -61,10 +62,16 @@ bool has_energy(const struct device_account *account);
 /* It is in the total. */
 bool adds_energy(const struct device_account *account);
 
-/* A GPU that is counted, but was not measured to the end, and not because it slept. */
+/* Whether the device makes the total incomplete: a notable part is missing, and not for sleep. */
 bool leaves_a_hole(const struct ledger *ledger, const struct device_account *account);
 /* How much of the time in which it could be seen its figure lacks, if that is worth telling. */
 int64_t notable_shortfall_ns(const struct ledger *ledger, const struct device_account *account);
+
+/* The metric whose readings best show the device's power over time: its counter, or its power. */
+enum metric energy_series(const struct device_account *account);
+/* The mean time between the sensor's good readings. NaN with fewer than two. */
+double device_period_s(const struct ledger *ledger, const struct device_account *account,
+                       enum metric metric);
 
 /* In the metric's unit, or NaN. A mean can also be of a metric that is the rate of a counter. */
 double device_mean(const struct device_account *account, enum metric metric);

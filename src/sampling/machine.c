@@ -55,10 +55,14 @@ static int list_devices(struct gpuwatt_machine *machine, const struct gpuwatt_op
 
     for (size_t i = 0; i < machine->source_count; i++) {
         const struct source *source = machine->sources[i].source;
+        /* A superchip's module is known both to its GPU's driver and to its CPU's. */
+        bool has_modules = inventory_count_kind(&machine->inventory, GPUWATT_KIND_MODULE) > 0;
 
         for (size_t j = 0; source && j < source->found.count; j++) {
             struct gpuwatt_device *device = source->found.devices[j];
 
+            if (device->kind == GPUWATT_KIND_MODULE && has_modules)
+                continue;
             device->index = machine->inventory.count;
             give_id(device, next_numbers);
             device_complete(device);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "sampling/budget.h"
 #include "sampling/job_gpus.h"
 #include "sampling/ledger.h"
 #include "sampling/sample.h"
@@ -18,6 +19,7 @@ struct gpuwatt_meter {
 
     pthread_mutex_t lock; /* guards the rest */
     struct gpuwatt_sample *sample;
+    struct read_budget *budgets; /* follows the inventory */
     struct ledger ledger;
 };
 
@@ -29,10 +31,14 @@ gpuwatt_meter *gpuwatt_meter_new(gpuwatt_machine *machine)
         return NULL;
     pthread_mutex_init(&meter->lock, NULL);
     meter->sample = gpuwatt_sample_new(machine);
-    if (meter->sample)
-        return meter;
-    gpuwatt_meter_free(meter);
-    return NULL;
+    meter->budgets = calloc(machine->inventory.count + 1, sizeof(*meter->budgets));
+    if (!meter->sample || !meter->budgets) {
+        gpuwatt_meter_free(meter);
+        return NULL;
+    }
+    for (size_t i = 0; i < machine->inventory.count; i++)
+        budget_start(&meter->budgets[i], machine->inventory.devices[i], DEFAULT_BUDGET, true);
+    return meter;
 }
 
 void gpuwatt_meter_free(gpuwatt_meter *meter)
@@ -41,6 +47,7 @@ void gpuwatt_meter_free(gpuwatt_meter *meter)
         return;
     ticker_stop(&meter->ticker);
     gpuwatt_sample_free(meter->sample);
+    free(meter->budgets);
     ledger_free(&meter->ledger);
     pthread_mutex_destroy(&meter->lock);
     free(meter);
@@ -66,14 +73,18 @@ static int choose_gpus(struct gpuwatt_meter *meter)
     return result;
 }
 
-/* Called with the lock. */
-static void enter_news(struct gpuwatt_meter *meter)
+/* Reads what the sample wants, and adds it to the ledger. Called with the lock. */
+static void read_wanted(struct gpuwatt_meter *meter)
 {
+    sample_spare_counters(meter->sample);
+    sample_request(meter->sample, ALL_READERS);
+    sample_await(meter->sample);
     sample_collect(meter->sample);
     for (size_t i = 0; i < meter->ledger.count; i++) {
         const struct device_readings *readings = &meter->sample->readings[i];
 
-        FOR_EACH_METRIC (metric, readings->fresh & ENERGY_METRICS)
+        budget_note(&meter->budgets[i], readings->now, readings->fresh);
+        FOR_EACH_METRIC (metric, readings->fresh & ACCOUNTED_METRICS)
             ledger_add(&meter->ledger, i, metric, readings->now[metric]);
     }
 }
@@ -82,18 +93,19 @@ static void enter_news(struct gpuwatt_meter *meter)
 static void read_now(struct gpuwatt_meter *meter)
 {
     sample_want(meter->sample, ENERGY_METRICS);
-    sample_request(meter->sample, ALL_READERS);
-    sample_await(meter->sample);
-    enter_news(meter);
+    read_wanted(meter);
 }
 
 static int64_t step(void *context)
 {
     struct gpuwatt_meter *meter = context;
+    int64_t now_ns = monotonic_ns();
 
-    if (cadence_advance(&meter->cadence, monotonic_ns())) {
+    if (cadence_advance(&meter->cadence, now_ns)) {
         pthread_mutex_lock(&meter->lock);
-        read_now(meter);
+        for (size_t i = 0; i < meter->ledger.count; i++)
+            meter->sample->wanted[i] = budget_allow(&meter->budgets[i], ENERGY_METRICS, now_ns);
+        read_wanted(meter);
         pthread_mutex_unlock(&meter->lock);
     }
     return cadence_next_ns(&meter->cadence);

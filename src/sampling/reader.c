@@ -5,8 +5,13 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/rate_limit.h"
 #include "base/thread.h"
 #include "sampling/process_watch.h"
+
+/* Unscheduled callers may read a draining counter once a second, or a few times in a burst. */
+#define DRAINING_READ_NS SECOND
+#define DRAINING_BURST_NS (8 * DRAINING_READ_NS)
 
 /* The newest readings of one device. Serials tell each caller which it has not seen. */
 struct slot {
@@ -16,6 +21,7 @@ struct slot {
     uint64_t serials[METRIC_COUNT];
     struct reading latest[METRIC_COUNT];
     gpuwatt_state process_state;
+    struct rate_limit draining_reads;
 };
 
 struct reader {
@@ -253,11 +259,16 @@ int reader_open(const struct source_type *type, const struct gpuwatt_options *op
     return result;
 }
 
-struct source *reader_await_open(struct reader *reader, int64_t deadline_ns)
+static int64_t last_progress_ns(const struct reader *reader)
+{
+    return atomic_load_explicit(&reader->source.last_progress_ns, memory_order_relaxed);
+}
+
+struct source *reader_await_open(struct reader *reader, int64_t timeout_ns)
 {
     pthread_mutex_lock(&reader->lock);
-    while (!reader->is_open && condition_wait_until(&reader->done, &reader->lock, deadline_ns))
-        continue;
+    while (!reader->is_open && monotonic_ns() - last_progress_ns(reader) < timeout_ns)
+        condition_wait_until(&reader->done, &reader->lock, last_progress_ns(reader) + timeout_ns);
 
     struct source *source = reader->is_open ? &reader->source : NULL;
 
@@ -277,7 +288,7 @@ static bool is_busy(const struct reader *reader)
 
 static int64_t stall_deadline_ns(const struct reader *reader)
 {
-    return atomic_load_explicit(&reader->source.last_progress_ns, memory_order_relaxed) + STALL_NS;
+    return last_progress_ns(reader) + STALL_NS;
 }
 
 static bool is_stalled(const struct reader *reader)
@@ -320,6 +331,34 @@ bool reader_request(struct reader *reader, const metric_set *wanted, bool with_p
         pthread_cond_signal(&reader->work);
     pthread_mutex_unlock(&reader->calling);
     return !(was_busy && has_work);
+}
+
+/* Whether the counter drains, and power readings can stand in for it. */
+static bool can_spare_counter(const struct gpuwatt_device *device, const struct slot *slot)
+{
+    return device->index != NOT_LISTED && device->sensors[METRIC_ENERGY].flags & SENSOR_DRAINS &&
+           slot->serials[METRIC_POWER] > 0 && slot->latest[METRIC_POWER].state == GPUWATT_OK &&
+           slot->latest[METRIC_ENERGY].state == GPUWATT_OK;
+}
+
+void reader_spare_counters(struct reader *reader, metric_set *wanted)
+{
+    int64_t now_ns = monotonic_ns();
+
+    pthread_mutex_lock(&reader->lock);
+    for (size_t i = 0; i < reader->source.found.count; i++) {
+        const struct gpuwatt_device *device = reader->source.found.devices[i];
+        struct slot *slot = &reader->slots[i];
+
+        if (!can_spare_counter(device, slot) ||
+            !(wanted[device->index] & METRIC_BIT(METRIC_ENERGY)))
+            continue;
+        if (now_ns < rate_limit_next_ns(slot->draining_reads, DRAINING_BURST_NS))
+            wanted[device->index] &= ~METRIC_BIT(METRIC_ENERGY);
+        else
+            rate_limit_spend(&slot->draining_reads, now_ns, DRAINING_READ_NS);
+    }
+    pthread_mutex_unlock(&reader->lock);
 }
 
 void reader_withdraw(struct reader *reader)

@@ -35,8 +35,8 @@ struct reader;
 /* Starts to open the source, and has finished on return unless the source may hang. */
 int reader_open(const struct source_type *type, const struct gpuwatt_options *options,
                 struct reader **opened);
-/* NULL if the source has not finished opening by the deadline. */
-struct source *reader_await_open(struct reader *reader, int64_t deadline_ns);
+/* Waits until the source is open. NULL once it has made no progress for `timeout_ns`. */
+struct source *reader_await_open(struct reader *reader, int64_t timeout_ns);
 bool reader_is_threaded(const struct reader *reader);
 
 /*
@@ -44,6 +44,11 @@ bool reader_is_threaded(const struct reader *reader);
  * being served, in which case this one follows it.
  */
 bool reader_request(struct reader *reader, const metric_set *wanted, bool with_processes);
+/*
+ * Takes out of wanted[device->index] each energy counter that reading drains, and that all callers
+ * of this function together have read too often of late.
+ */
+void reader_spare_counters(struct reader *reader, metric_set *wanted);
 /* Drops what was asked for and is not yet begun, whoever asked for it. */
 void reader_withdraw(struct reader *reader);
 /* Returns once every request so far is served, or the driver has stalled. */

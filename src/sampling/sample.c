@@ -56,6 +56,14 @@ void sample_want(struct gpuwatt_sample *sample, metric_set set)
         sample->wanted[i] = set;
 }
 
+void sample_spare_counters(struct gpuwatt_sample *sample)
+{
+    for (size_t i = 0; i < sample->machine->source_count; i++) {
+        if (sample->machine->sources[i].reader)
+            reader_spare_counters(sample->machine->sources[i].reader, sample->wanted);
+    }
+}
+
 bool sample_request(struct gpuwatt_sample *sample, enum readers readers)
 {
     const struct gpuwatt_machine *machine = sample->machine;
@@ -114,6 +122,7 @@ void gpuwatt_sample_update(gpuwatt_sample *sample)
 {
     sample->time_ns = monotonic_ns();
     sample_want(sample, ~ON_DEMAND_METRICS);
+    sample_spare_counters(sample);
     sample_request(sample, ALL_READERS);
     sample_await(sample);
     sample_collect(sample);

@@ -33,6 +33,8 @@ enum readers {
 
 /* The steps of gpuwatt_sample_update(), for callers that read less or must not wait. */
 void sample_want(struct gpuwatt_sample *sample, metric_set set);
+/* Narrows sample->wanted as reader_spare_counters() does. */
+void sample_spare_counters(struct gpuwatt_sample *sample);
 /* Asks for sample->wanted. False if a driver was still busy with an earlier request. */
 bool sample_request(struct gpuwatt_sample *sample, enum readers readers);
 void sample_await(struct gpuwatt_sample *sample);

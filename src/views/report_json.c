@@ -46,6 +46,21 @@ static void put_energy(const struct device_account *account, struct json *json)
     json_number(json, "counter_j", energy->counter_j);
     json_number(json, "integral_j", energy->integral_j);
     json_integer(json, "gaps", energy->breaks);
+    json_number(json, "drained_j", energy->drained_j);
+}
+
+/* How often the main sensors were really read, on average. */
+static void put_read_periods(const struct ledger *ledger, const struct device_account *account,
+                             struct json *json)
+{
+    json_begin_object(json, "read_periods_s");
+    FOR_EACH_METRIC (metric, account->device->readable | account->device->present) {
+        double period_s = device_period_s(ledger, account, metric);
+
+        if (metrics[metric].pace <= EVERY_100_MS && !isnan(period_s))
+            json_number(json, metrics[metric].name, period_s);
+    }
+    json_end_object(json);
 }
 
 static void put_device(const struct host_account *host, const struct device_account *account,
@@ -63,6 +78,7 @@ static void put_device(const struct host_account *host, const struct device_acco
         if (!isnan(value))
             json_number(json, device_figures[i].key, value);
     }
+    put_read_periods(&host->ledger, account, json);
     json_end_object(json);
 }
 
@@ -125,10 +141,18 @@ static void put_spread(const struct statistics *spread, struct json *json)
     json_end_object(json);
 }
 
+static void put_region_outlay(struct outlay outlay, bool has_estimate, struct json *json)
+{
+    put_outlay(outlay, json);
+    json_bool(json, "has_estimate", has_estimate);
+    json_bool(json, "resolved", !is_unresolved(outlay.joules, outlay.error_j));
+}
+
 static void put_region_figures(const struct region *region, struct region_figures figures,
                                struct json *json)
 {
-    put_outlay((struct outlay){region->open_ns, figures.joules, figures.error_j}, json);
+    put_region_outlay((struct outlay){region->open_ns, figures.joules, figures.error_j},
+                      figures.is_estimate, json);
     json_number(json, "mean_utilization_pct", figures.utilization_pct);
     json_number(json, "peak_memory_bytes", figures.peak_memory_bytes);
 }
@@ -160,7 +184,7 @@ static void put_region(const struct summary *summary, const struct job_region *r
     json_begin_object(json, NULL);
     json_string(json, "name", region->name);
     json_integer(json, "calls", region->calls);
-    put_outlay(region->figures.total, json);
+    put_region_outlay(region->figures.total, region->has_estimate, json);
     json_number(json, "call_time_s", to_seconds(region->call_ns));
     json_number(json, "mean_utilization_pct", region_load_pct(region));
     json_number(json, "peak_memory_bytes", region->peak_memory_bytes);

@@ -29,10 +29,12 @@ static void add_spread(const struct statistics *spread, struct document *documen
     }
 }
 
-static void add_outlay_cells(struct outlay outlay, struct document *document)
+static void add_outlay_cells(struct outlay outlay, bool is_estimate, struct document *document)
 {
     document_cell(document, show_seconds(to_seconds(outlay.duration_ns)).text);
-    document_cell(document, show_energy(outlay.joules, outlay.error_j).text);
+    document_cell(
+        document,
+        show("%s%s", is_estimate ? "~" : "", show_energy(outlay.joules, outlay.error_j).text).text);
     document_cell(document, show_if_known(show_watts, outlay_get(outlay, MEASURE_POWER)).text);
 }
 
@@ -57,7 +59,7 @@ void add_rounds(const struct summary *summary, bool shows_all, struct document *
         const struct round *round = &summary->rounds[i];
 
         document_cell(document, show("%" PRId64, round->number).text);
-        add_outlay_cells(round->outlay, document);
+        add_outlay_cells(round->outlay, false, document);
         document_cell(document, show_outcome(&round->ending).text);
     }
 }
@@ -66,7 +68,7 @@ static void add_region(const struct job_region *region, struct document *documen
 {
     document_cell(document, region->name);
     document_cell(document, show("%" PRId64, region->calls).text);
-    add_outlay_cells(region->figures.total, document);
+    add_outlay_cells(region->figures.total, region->has_estimate, document);
     document_cell(document, show_if_known(show_percent, region_load_pct(region)).text);
     document_cell(document, show_if_known(show_bytes, region->peak_memory_bytes).text);
 }
@@ -89,7 +91,7 @@ static void add_region_devices(const char *name, const struct host_account *host
         document_cell(document, buffer_text(&label));
         document_cell(document, "");
         add_outlay_cells((struct outlay){region->open_ns, figures.joules, figures.error_j},
-                         document);
+                         figures.is_estimate, document);
         document_cell(document, show_if_known(show_percent, figures.utilization_pct).text);
         document_cell(document, show_if_known(show_bytes, figures.peak_memory_bytes).text);
     }

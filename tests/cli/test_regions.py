@@ -38,7 +38,9 @@ def test_on_a_slow_sensor_the_bound_says_how_little_a_short_region_means(rig):
     report = rig.measure(*act("sleep 250 begin blink sleep 10 end blink sleep 250"))
     blink = regions(report)["blink"]
     assert abs(blink["energy_j"] - 69.85 * blink["duration_s"]) <= blink["energy_error_j"]
-    assert blink["energy_error_j"] > 69.85 * 0.1
+    assert blink["energy_error_j"] <= blink["energy_j"]
+    assert blink["resolved"] == (blink["duration_s"] > 0.2)
+    assert said(report, "too slow to tell 'blink' apart", "notes") != blink["resolved"]
     assert "+-" in next(line for line in rig.call("report").stdout.splitlines() if "blink" in line)
 
 

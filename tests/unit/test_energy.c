@@ -221,12 +221,12 @@ TEST(a_frozen_counter_alone_is_never_zero_joules)
     assert_true(isnan(settle().joules));
 }
 
-TEST(a_counter_that_is_far_off_is_dropped_from_ten_seconds_on)
+TEST(a_counter_that_is_far_off_yields_to_power)
 {
     start(BOTH, 0, 100);
     run_apart(99, 100, 100);
-    assert_int_equal(settle().verdict, COUNTER_DIFFERS);
-    assert_int_equal(settle().method, BY_COUNTER);
+    assert_int_equal(settle().method, BY_INTEGRAL);
+    assert_near(settle().joules, 990);
     run_apart(1, 100, 100);
     assert_int_equal(settle().verdict, COUNTER_FAR_OFF);
     assert_near(settle().counter_j, 1);
@@ -292,7 +292,7 @@ int main(void)
         cmocka_unit_test(power_is_not_guessed_across_a_long_silence),
         cmocka_unit_test(a_frozen_counter_yields_to_power),
         cmocka_unit_test(a_frozen_counter_alone_is_never_zero_joules),
-        cmocka_unit_test(a_counter_that_is_far_off_is_dropped_from_ten_seconds_on),
+        cmocka_unit_test(a_counter_that_is_far_off_yields_to_power),
         cmocka_unit_test(a_smaller_disagreement_is_only_reported),
         cmocka_unit_test(an_unproven_counter_is_used_once_it_agrees),
         cmocka_unit_test(the_error_bound_is_one_update_at_peak_power),

@@ -186,6 +186,7 @@ void plan_describe(const struct plan *plan, struct description *description)
         .run_key = plan->run.key,
 
         .period_ns = call_number(plan->call, OPTION_PERIOD),
+        .budget = (double)call_number(plan->call, OPTION_BUDGET) / MILLIONTHS,
         .phase = plan->run.stage.phase,
         .round = plan->run.stage.round,
         .rounds = plan->rounds > 1 && plan_has_folder(plan) ? plan->rounds : 0,

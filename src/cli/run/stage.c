@@ -99,7 +99,7 @@ static int prepare(struct measurement *measurement)
 
     plan_describe(measurement->plan, &measurement->description);
     call_machine_options(measurement->plan->call, &machine_options);
-    machine_options.gpu[0] = '\0'; /* the others are recorded too, but not counted */
+    prefer_job_gpus(&machine_options);
 
     int result = open_machine(&machine_options, &measurement->machine);
 

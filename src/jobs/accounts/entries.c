@@ -7,6 +7,9 @@
 /* Two ranks stamp their readings after taking them, so these can swap places within this time. */
 #define LONGEST_SWAP_NS SECOND
 
+/* The readings that must reach the regions in order of time with their edges. */
+#define ORDERED_METRICS (REGION_METRICS | METRIC_BIT(METRIC_POWER_INSTANT))
+
 static struct progress progress_of(const struct device_account *account, enum metric metric)
 {
     const struct series *series = &account->series[metric];
@@ -15,10 +18,10 @@ static struct progress progress_of(const struct device_account *account, enum me
     int64_t time_ns = series->last.time_ns;
 
     if (metric == METRIC_ENERGY)
-        return (struct progress){(double)energy->counts * scale, energy->counter.covered_ns,
+        return (struct progress){counter_total_joules(&energy->counter), energy->counter.covered_ns,
                                  time_ns};
     if (metric == METRIC_POWER)
-        return (struct progress){energy->integral_j, energy->power.covered_ns, time_ns};
+        return (struct progress){energy->power.trapezoids_j, energy->power.covered_ns, time_ns};
     return (struct progress){series->total * scale, series->covered_ns, time_ns};
 }
 
@@ -135,6 +138,9 @@ static void apply_reading(struct host_account *host, const struct event *event)
     if (host->tips && metrics[metric].type == COUNTER && reading.state == GPUWATT_OK &&
         !reconcile(host, event, &reading))
         return;
+    if (metric == METRIC_POWER || metric == METRIC_POWER_INSTANT)
+        region_power_add(host->regions.power,
+                         &host->ledger.devices[event->subject].device->sensors[metric], reading);
     if (host->observer || (host->regions.count > 0 && REGION_METRICS & METRIC_BIT(metric)))
         add_and_tell(host, event->subject, metric, reading);
     else
@@ -179,13 +185,14 @@ void enter_reading(void *context, size_t device, enum metric metric, struct read
 
     /* Of the other sensors, a reading that comes out of turn is no loss. */
     if (part->usable[device] & METRIC_BIT(metric))
-        (may_be_early && REGION_METRICS & METRIC_BIT(metric) ? hold_back : apply_reading)(host,
-                                                                                          &event);
+        (may_be_early && ORDERED_METRICS & METRIC_BIT(metric) ? hold_back : apply_reading)(host,
+                                                                                           &event);
 }
 
 void enter_edge(void *context, const struct edge *edge)
 {
     struct host_account *host = context;
+    bool had_regions = host->regions.count > 0;
     int region = edge->name ? region_number(&host->regions, edge->name, host->ledger.count) : 0;
     struct event event = {
         .time_ns = edge->time_ns + host->feeding->offset_ns,
@@ -196,6 +203,8 @@ void enter_edge(void *context, const struct edge *edge)
         .kind = (uint8_t)edge->kind,
     };
 
+    if (!had_regions && host->regions.count > 0)
+        host->regions.power = region_power_new(&host->ledger);
     if (region == NOT_FOUND)
         host->dropped_marks++;
     else

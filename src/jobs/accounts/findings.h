@@ -27,6 +27,7 @@ void findings_gather(struct findings *findings, struct host_account *const *host
 void findings_free(struct findings *findings);
 
 void find_for_host(const struct host_account *host, struct findings *findings);
+void find_for_regions(const struct host_account *host, struct findings *findings);
 /* About how well a host's devices were used. */
 void find_insights(const struct host_account *host, struct findings *findings);
 

@@ -33,6 +33,7 @@ static void fold_series(struct series *total, const struct series *round)
         total->highest = round->highest;
     total->has_value |= round->has_value;
     total->total += round->total;
+    total->intervals += round->intervals;
     total->covered_ns += round->covered_ns;
 }
 
@@ -40,6 +41,7 @@ static void fold_series(struct series *total, const struct series *round)
 static void fold_energy(struct energy_figure *total, const struct energy_figure *round)
 {
     total->verdict = MAX(total->verdict, round->verdict);
+    total->was_lost |= round->was_lost;
     total->ends_early |= round->ends_early || round->state != total->state;
     if (total->state != GPUWATT_OK || round->state != GPUWATT_OK)
         return;
@@ -49,6 +51,10 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
     total->counter_j += round->counter_j;
     total->integral_j += round->integral_j;
     total->covered_ns += round->covered_ns;
+    total->drained_j += round->drained_j;
+    total->repaired_ns += round->repaired_ns;
+    total->stalled_ns += round->stalled_ns;
+    total->asleep_ns += round->asleep_ns;
     total->update_ns = MAX(total->update_ns, round->update_ns);
     total->breaks += round->breaks;
     total->mean_w = total->joules / to_seconds(total->covered_ns);
@@ -61,7 +67,7 @@ static void fold_device(struct device_account *total, const struct device_accoun
     for (size_t i = 0; i < THROTTLE_REASON_COUNT; i++)
         total->throttled_ns[i] += round->throttled_ns[i];
     fold_energy(&total->energy, &round->energy);
-    total->account.peak_w = MAX(total->account.peak_w, round->account.peak_w);
+    total->account.power.peak_w = MAX(total->account.power.peak_w, round->account.power.peak_w);
     total->unseen_ns += round->unseen_ns;
     total->is_the_jobs |= round->is_the_jobs;
     total->is_too_low |= round->is_too_low;
@@ -116,9 +122,8 @@ void fold_round(struct host_account *total, const struct host_account *round)
     size_t *places = NEW_ARRAY(size_t, round->ledger.count);
 
     fold_devices(total, &round->ledger, places);
+    regions_absorb(&total->regions, &total->ledger, &round->regions, places, round->ledger.count);
     fold_ledger(&total->ledger, &round->ledger);
-    regions_absorb(&total->regions, total->ledger.count, &round->regions, places,
-                   round->ledger.count);
     free(places);
     ending_add(&total->ending, &round->ending);
     strings_merge(&total->description.warnings, &round->description.warnings);

@@ -144,10 +144,12 @@ static void gather_endings(struct host_account *host)
         if (rank && !part->has_ending)
             buffer_printf(&host->cut_ranks, "%s%" PRId64, host->cut_ranks.length ? ", " : "",
                           *rank);
-        if (part->has_ending && description->is_nested != has_outer)
+        if (part->has_ending && description->is_nested != has_outer) {
             ending_add(&host->ending, &part->ending);
-        else
-            host->ending.missed_samples += part->ending.missed_samples;
+            continue;
+        }
+        host->ending.missed_samples += part->ending.missed_samples;
+        host->ending.deferred_samples += part->ending.deferred_samples;
     }
 }
 
@@ -214,6 +216,7 @@ void host_account_settle(struct host_account *host)
     FOR_EACH_ACCOUNT (account, &host->ledger)
         find_unseen_time(host, account, duration_ns);
     ledger_settle(&host->ledger, duration_ns, is_cut);
+    regions_settle(&host->regions, &host->ledger);
     if (host->observer && host->observer->host_ends)
         host->observer->host_ends(host->observer->context, host);
     free_parts(host);

@@ -6,6 +6,8 @@
 #include "jobs/accounts/findings.h"
 #include "render/units.h"
 
+#define NOTABLE_SLOWDOWN 1.5
+
 static void say_each(struct findings *findings, enum finding_kind kind, const struct strings *texts)
 {
     strings_merge(&findings->of[kind], texts);
@@ -44,6 +46,34 @@ static void check_recording(const struct host_account *host, struct findings *fi
                      host->dropped_marks, MOST_REGION_NAMES);
 }
 
+/* Tells of the parts of a run in which the counter failed, and of what stands in for it. */
+static void check_counter_faults(const struct ledger *ledger, const struct device_account *account,
+                                 struct findings *findings)
+{
+    const struct energy_figure *energy = &account->energy;
+    const char *id = account->device->id;
+    int64_t gap_ns = ledger->duration_ns - account->unseen_ns - energy->covered_ns;
+
+    if (energy->repaired_ns > 0)
+        findings_say(findings, FINDING_WARNING,
+                     "%s's energy counter stalled, jumped or was reset; power was integrated "
+                     "instead for %s.",
+                     id,
+                     energy->is_from_counter ? show_seconds(to_seconds(energy->repaired_ns)).text
+                                             : "the whole run");
+    else if (energy->breaks > 0)
+        findings_say(
+            findings, FINDING_WARNING,
+            "%s's energy counter was reset or jumped %u time%s, leaving a gap of %s that is not in "
+            "its figure.",
+            id, energy->breaks, energy->breaks == 1 ? "" : "s",
+            show_seconds(to_seconds(MAX(gap_ns - energy->stalled_ns, 0))).text);
+    if (energy->stalled_ns > 0)
+        findings_say(findings, FINDING_WARNING,
+                     "%s's energy counter stood still for %s, which is not in its figure.", id,
+                     show_seconds(to_seconds(energy->stalled_ns)).text);
+}
+
 static void check_counter(const struct ledger *ledger, const struct device_account *account,
                           struct findings *findings)
 {
@@ -51,18 +81,19 @@ static void check_counter(const struct ledger *ledger, const struct device_accou
     const char *id = account->device->id;
     bool used_power = has_energy(account) && energy->method == BY_INTEGRAL;
     const char *outcome = used_power ? "; power was integrated instead" : "";
-    int64_t gap_ns = ledger->duration_ns - account->unseen_ns - energy->covered_ns;
 
-    if (energy->breaks > 0)
-        findings_say(
-            findings, FINDING_WARNING,
-            "%s's energy counter was reset or jumped %u time%s, leaving a gap of %s that is not in "
-            "its figure.",
-            id, energy->breaks, energy->breaks == 1 ? "" : "s",
-            show_seconds(to_seconds(MAX(gap_ns, 0))).text);
+    if (energy->verdict != COUNTER_FROZEN && energy->verdict != COUNTER_FAR_OFF &&
+        energy->verdict != COUNTER_UNPROVEN)
+        check_counter_faults(ledger, account, findings);
+    if (energy->drained_j > 0)
+        findings_say(findings, FINDING_NOTE,
+                     "Reading %s for its regions drained %s from its energy counter, which was "
+                     "added back.",
+                     id, show_joules(energy->drained_j).text);
     if (energy->verdict == COUNTER_FROZEN)
         findings_say(findings, FINDING_WARNING, "%s's energy counter did not move%s.", id, outcome);
-    if (energy->verdict == COUNTER_DIFFERS || energy->verdict == COUNTER_FAR_OFF)
+    if ((energy->verdict == COUNTER_DIFFERS && energy->repaired_ns == 0) ||
+        energy->verdict == COUNTER_FAR_OFF)
         findings_say(findings, FINDING_WARNING,
                      "%s's energy counter gives %s, but its power adds up to %s%s.", id,
                      show_joules(energy->counter_j).text, show_joules(energy->integral_j).text,
@@ -103,7 +134,10 @@ static void check_coverage(const struct ledger *ledger, const struct device_acco
     else if (!has_energy(account))
         findings_say(findings, energy->ends_asleep ? FINDING_NOTE : FINDING_WARNING,
                      "%s is not in the total: %s.", id, describe_absence(energy->state));
-    else if (energy->breaks == 0 && notable_shortfall_ns(ledger, account) > 0)
+    else if (energy->was_lost && notable_shortfall_ns(ledger, account) == 0)
+        findings_say(findings, FINDING_WARNING, "%s was lost for a part of the run.", id);
+    else if (energy->breaks == 0 && energy->stalled_ns == 0 &&
+             notable_shortfall_ns(ledger, account) > 0)
         findings_say(findings, FINDING_WARNING, "%s was measured for only %s of the run%s.", id,
                      show_seconds(to_seconds(energy->covered_ns)).text,
                      energy->ends_asleep ? ", and slept" : "");
@@ -137,6 +171,9 @@ static void explain_scope(const struct device_account *account, struct findings 
         findings_say(findings, FINDING_NOTE,
                      "%s and %s share one sensor, so their whole board was counted, once.",
                      device->measured_by->id, device->id);
+    if (device->state == GPUWATT_ASLEEP && device->kind == GPUWATT_KIND_GPU)
+        findings_say(findings, FINDING_NOTE,
+                     "GPUs that are not the job's were left asleep, since waking each takes time.");
     if (account->is_too_low)
         findings_say(
             findings, FINDING_WARNING,
@@ -167,6 +204,31 @@ static bool has_cpu_sensor(const struct ledger *ledger)
     return false;
 }
 
+/* Tells of the counted devices whose driver was too slow for the period. */
+static void explain_read_rates(const struct host_account *host, struct findings *findings)
+{
+    double asked_s = to_seconds(MIN(host->description.period_ns, SECOND));
+    struct name_list slow = {0};
+    double longest_s = 0;
+
+    FOR_EACH_ACCOUNT (account, &host->ledger) {
+        double period_s = device_period_s(&host->ledger, account, energy_series(account));
+
+        if (!adds_energy(account) || notable_shortfall_ns(&host->ledger, account) > 0 ||
+            !(period_s > NOTABLE_SLOWDOWN * asked_s))
+            continue;
+        name_list_add(&slow, account->device->id);
+        longest_s = MAX(longest_s, period_s);
+    }
+    if (slow.count > 0 && host->ending.deferred_samples > 0)
+        findings_say(findings, FINDING_NOTE,
+                     "%s %s read every %s and not every %s, since the driver is slow. A larger "
+                     "--budget allows more.",
+                     name_list_finish(&slow), slow.count == 1 ? "was" : "were",
+                     show_seconds(longest_s).text, show_seconds(asked_s).text);
+    buffer_free(&slow.text);
+}
+
 void find_for_host(const struct host_account *host, struct findings *findings)
 {
     const struct ledger *ledger = &host->ledger;
@@ -183,6 +245,8 @@ void find_for_host(const struct host_account *host, struct findings *findings)
         }
         explain_scope(account, findings);
     }
+    explain_read_rates(host, findings);
+    find_for_regions(host, findings);
     if (host->has_unlisted_devices)
         findings_say(findings, FINDING_NOTE,
                      "Later rounds had other devices, which are in the totals and not listed.");

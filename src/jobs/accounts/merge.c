@@ -23,11 +23,12 @@ static const char *suffix_of(const struct gpuwatt_device *device)
 bool is_same_device(const struct gpuwatt_device *a, const struct gpuwatt_device *b)
 {
     static const enum property identities[] = {PROPERTY_UUID, PROPERTY_PCI};
+    bool has_identity = is_gpu_or_partition(a) || a->kind == GPUWATT_KIND_MODULE;
     bool is_identified = false;
 
     if (a->kind != b->kind || (a->state == GPUWATT_OK) != (b->state == GPUWATT_OK))
         return false;
-    for (size_t i = 0; is_gpu_or_partition(a) && i < ARRAY_LENGTH(identities); i++) {
+    for (size_t i = 0; has_identity && i < ARRAY_LENGTH(identities); i++) {
         const char *ours = a->properties[identities[i]];
         const char *theirs = b->properties[identities[i]];
 
@@ -41,12 +42,12 @@ bool is_same_device(const struct gpuwatt_device *a, const struct gpuwatt_device 
     return is_identified || strcmp(a->id, b->id) == 0;
 }
 
-/* NVML lists, as denied, the GPUs that a cgroup keeps for other ranks. */
-static bool stands_for(const struct part *part, const struct gpuwatt_device *denied,
+/* NVML lists the GPUs of other ranks too: as denied if a cgroup keeps them, or left asleep. */
+static bool stands_for(const struct part *part, const struct gpuwatt_device *unopened,
                        const struct gpuwatt_device *opened)
 {
-    return denied->state == GPUWATT_DENIED && strcmp(denied->id, opened->id) == 0 &&
-           part->description.gpu_count > 1;
+    return (unopened->state == GPUWATT_DENIED || unopened->state == GPUWATT_ASLEEP) &&
+           strcmp(unopened->id, opened->id) == 0 && part->description.gpu_count > 1;
 }
 
 static size_t find_place(const struct merger *merger, const struct part *part,
@@ -161,10 +162,11 @@ static bool has_twin_ids(const struct inventory *inventory)
     return false;
 }
 
-/* Numbers the GPUs in the order of the ranks, and each one's partitions likewise. */
+/* Numbers the GPUs and modules in the order of the ranks, and each one's partitions likewise. */
 static void renumber_gpus(const struct inventory *inventory)
 {
     int gpus = 0;
+    int modules = 0;
 
     for (size_t i = 0; i < inventory->count; i++) {
         struct gpuwatt_device *device = inventory->devices[i];
@@ -173,6 +175,8 @@ static void renumber_gpus(const struct inventory *inventory)
         device->number = 0; /* counts its partitions */
         if (device->kind == GPUWATT_KIND_GPU)
             snprintf(id, sizeof(id), "gpu%d", gpus++);
+        else if (device->kind == GPUWATT_KIND_MODULE)
+            snprintf(id, sizeof(id), "module%d", modules++);
         else if (device->kind == GPUWATT_KIND_PARTITION && device->parent)
             snprintf(id, sizeof(id), "%.12s.%d", device->parent->id, device->parent->number++);
         else

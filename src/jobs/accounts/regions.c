@@ -9,12 +9,20 @@
 /* Each rank has MOST_REGION_NAMES of its own. */
 #define MOST_HOST_REGIONS 4096
 #define MOST_VISITS 65536
+/* A bound of this share of its figure leaves the figure of little use. */
+#define UNRESOLVED_SHARE 0.5
 /* The reading that an edge brings forward comes within this time. */
 #define EDGE_READING_NS (2 * MILLISECOND)
 
 static size_t share_of(enum metric metric)
 {
     return (size_t)__builtin_popcountll(REGION_METRICS & (METRIC_BIT(metric) - 1));
+}
+
+static void free_region(struct region *region)
+{
+    free(region->shares);
+    free(region->from_power);
 }
 
 int region_number(struct region_book *book, const char *name, size_t device_count)
@@ -29,15 +37,29 @@ int region_number(struct region_book *book, const char *name, size_t device_coun
     if (!region)
         return NOT_FOUND;
     region->shares = calloc(device_count + 1, sizeof(*region->shares));
-    number = region->shares ? intern(&book->names, name, strlen(name)) : NOT_FOUND;
+    region->from_power = calloc(device_count + 1, sizeof(*region->from_power));
+    if (region->shares && region->from_power)
+        number = intern(&book->names, name, strlen(name));
     if (number == NOT_FOUND)
-        free(book->regions[--book->count].shares);
+        free_region(&book->regions[--book->count]);
     return number;
 }
 
 static int64_t open_time_ns(const struct region *region, int64_t now_ns)
 {
     return region->open_ns + (region->depth > 0 ? now_ns - region->changed_ns : 0);
+}
+
+static void open_or_close(struct region_book *book, struct region *region)
+{
+    if (region->depth > 0) {
+        region->has_inner |= book->openings != region->opening;
+    } else {
+        region->first_ns = region->stretches == 0 ? book->now_ns : region->first_ns;
+        region->stretches++;
+        region->opening = ++book->openings;
+    }
+    region_power_toggle(book->power, (size_t)(region - book->regions), book->now_ns);
 }
 
 static void change_depth(struct region_book *book, struct visit *visit, int change)
@@ -50,7 +72,8 @@ static void change_depth(struct region_book *book, struct visit *visit, int chan
         region->call_ns = INT64_MAX;
     region->open_ns = open_time_ns(region, book->now_ns);
     region->changed_ns = book->now_ns;
-    region->stretches += region->depth == 0;
+    if (region->depth == 0 || region->depth + change == 0)
+        open_or_close(book, region);
     region->calls += change > 0;
     region->depth += change;
     visit->depth += change;
@@ -167,10 +190,48 @@ void regions_add_memory(struct region_book *book, size_t device, double earlier,
     }
 }
 
+void regions_settle(struct region_book *book, const struct ledger *ledger)
+{
+    region_power_finish(book->power, MAX(book->now_ns, ledger->duration_ns));
+    for (size_t i = 0; book->power && i < book->count; i++) {
+        for (size_t device = 0; device < ledger->count; device++)
+            book->regions[i].from_power[device] =
+                region_power_energy(book->power, i, &ledger->devices[device]);
+    }
+    region_power_free(book->power);
+    book->power = NULL;
+}
+
 void regions_forget_device(struct region_book *book, size_t device)
 {
-    for (size_t i = 0; i < book->count; i++)
+    for (size_t i = 0; i < book->count; i++) {
         memset(book->regions[i].shares[device], 0, sizeof(*book->regions[i].shares));
+        book->regions[i].from_power[device] = (struct region_energy){0};
+    }
+}
+
+/* Whether the shares have energy that the figure from placed power lacks. */
+static bool lacks_power(const struct share *shares, const struct region_energy *energy)
+{
+    return !energy->is_known && (shares[share_of(METRIC_ENERGY)].covered_ns > 0 ||
+                                 shares[share_of(METRIC_POWER)].covered_ns > 0);
+}
+
+/* If a round has no figure from placed power, the sum has none, and the shares stand for it. */
+static void absorb_power(struct region *ours, size_t place, const struct region *theirs,
+                         size_t device)
+{
+    struct region_energy *sum = &ours->from_power[place];
+    const struct region_energy *round = &theirs->from_power[device];
+
+    if (lacks_power(ours->shares[place], sum) || lacks_power(theirs->shares[device], round)) {
+        *sum = (struct region_energy){0};
+        return;
+    }
+    sum->is_known |= round->is_known;
+    sum->is_estimate |= round->is_estimate;
+    sum->joules += round->joules;
+    sum->error_j += round->error_j;
 }
 
 static void absorb_shares(struct share *ours, const struct share *theirs)
@@ -186,18 +247,22 @@ static void absorb_shares(struct share *ours, const struct share *theirs)
     }
 }
 
-void regions_absorb(struct region_book *book, size_t device_count, const struct region_book *other,
-                    const size_t *places, size_t place_count)
+void regions_absorb(struct region_book *book, const struct ledger *earlier,
+                    const struct region_book *other, const size_t *places, size_t place_count)
 {
     for (size_t i = 0; i < other->count; i++) {
         const struct region *theirs = &other->regions[i];
-        int number = region_number(book, other->names.names.items[i], device_count);
+        int number = region_number(book, other->names.names.items[i], earlier->count);
 
         if (number == NOT_FOUND)
             continue;
 
         struct region *ours = &book->regions[number];
 
+        if (ours->stretches == 0)
+            ours->first_ns = earlier->duration_ns + theirs->first_ns;
+        ours->changed_ns = earlier->duration_ns + theirs->changed_ns;
+        ours->has_inner |= theirs->has_inner;
         ours->calls += theirs->calls;
         ours->open_ns += theirs->open_ns;
         ours->call_ns += theirs->call_ns;
@@ -205,8 +270,10 @@ void regions_absorb(struct region_book *book, size_t device_count, const struct 
         ours->unended += theirs->unended;
         ours->unbegun += theirs->unbegun;
         for (size_t device = 0; device < place_count; device++) {
-            if (places[device] != SIZE_MAX)
-                absorb_shares(ours->shares[places[device]], theirs->shares[device]);
+            if (places[device] == SIZE_MAX)
+                continue;
+            absorb_power(ours, places[device], theirs, device);
+            absorb_shares(ours->shares[places[device]], theirs->shares[device]);
         }
     }
 }
@@ -221,7 +288,8 @@ const struct region *region_named(const struct region_book *book, const char *na
 void regions_free(struct region_book *book)
 {
     for (size_t i = 0; i < book->count; i++)
-        free(book->regions[i].shares);
+        free_region(&book->regions[i]);
+    region_power_free(book->power);
     free(book->regions);
     free(book->visits);
     interner_free(&book->names);
@@ -239,10 +307,20 @@ static double error_of(const struct region *region, const struct share *share,
 {
     double lag_s = (double)MIN(region->stretches, MAX(share->splits, 1)) *
                    to_seconds(account->energy.update_ns);
-    double doubtful_s = lag_s + to_seconds(share->doubt_ns + region->open_ns - share->covered_ns);
-    double watts = MAX(account->energy.mean_w, account->account.peak_w);
+    double watts = MAX(account->energy.mean_w, account->account.power.peak_w);
 
-    return doubtful_s * (share_mean(share) > watts ? share_mean(share) : watts);
+    if (share_mean(share) > watts)
+        watts = share_mean(share);
+
+    double timing_j = (lag_s + to_seconds(share->doubt_ns)) * watts;
+
+    return (share->amount > 0 ? MIN(timing_j, share->amount) : timing_j) +
+           to_seconds(region->open_ns - share->covered_ns) * watts;
+}
+
+bool is_unresolved(double joules, double error_j)
+{
+    return error_j > 0 && error_j >= UNRESOLVED_SHARE * joules;
 }
 
 struct region_figures region_on_device(const struct region *region,
@@ -252,6 +330,7 @@ struct region_figures region_on_device(const struct region *region,
     const struct share *energy =
         &shares[share_of(account->energy.is_from_counter ? METRIC_ENERGY : METRIC_POWER)];
     const struct share *memory = &shares[share_of(METRIC_MEMORY_USED)];
+    const struct region_energy *placed = &region->from_power[account->device->index];
     double busy_pct = 100 * share_mean(&shares[share_of(METRIC_BUSY_TIME)]);
     struct region_figures figures = {
         .joules = NAN,
@@ -262,7 +341,11 @@ struct region_figures region_on_device(const struct region *region,
 
     if (isnan(figures.utilization_pct))
         figures.utilization_pct = busy_pct > 100 ? 100 : busy_pct;
-    if (has_energy(account) && (energy->covered_ns > 0 || region->open_ns == 0)) {
+    if (has_energy(account) && placed->is_known && energy_series(account) == METRIC_POWER) {
+        figures.joules = placed->joules;
+        figures.error_j = placed->error_j;
+        figures.is_estimate = placed->is_estimate;
+    } else if (has_energy(account) && (energy->covered_ns > 0 || region->open_ns == 0)) {
         figures.joules = MAX(energy->amount, 0);
         figures.error_j = error_of(region, energy, account);
     }
@@ -285,6 +368,7 @@ struct region_figures region_on_host(const struct region *region, const struct l
         if (account->is_counted) {
             add_known(&total.joules, own.joules);
             add_known(&total.error_j, own.error_j);
+            total.is_estimate |= own.is_estimate;
         }
         if (account->device->kind != telling ||
             (telling == GPUWATT_KIND_GPU && !account->is_the_jobs))

@@ -6,6 +6,7 @@
 #define GPUWATT_JOBS_ACCOUNTS_REGIONS_H
 
 #include "base/interner.h"
+#include "jobs/accounts/region_power.h"
 #include "sampling/ledger.h"
 #include "sampling/marks.h"
 
@@ -34,8 +35,13 @@ struct region {
     int64_t unended;
     int64_t unbegun;
 
+    int64_t first_ns; /* when it first opened */
+    bool has_inner;   /* another region opened while it was open */
+
     int64_t depth;
     int64_t changed_ns;
+    int64_t opening;                  /* the book's `openings` when it last opened */
+    struct region_energy *from_power; /* follows the inventory; set by regions_settle() */
     struct share (*shares)[REGION_METRIC_COUNT]; /* follows the inventory */
 };
 
@@ -54,6 +60,8 @@ struct region_book {
     struct visit *visits;
     size_t visit_count;
     int64_t now_ns;
+    int64_t openings;           /* of all regions so far */
+    struct region_power *power; /* may be NULL; the book owns it */
 
     /* Optional. Hears of each begin, and of each end that closes one. */
     void (*listener)(void *context, const struct visit *visit, bool is_begin, int64_t time_ns);
@@ -77,10 +85,16 @@ void regions_add_span(struct region_book *book, size_t device, enum metric metri
 void regions_add_memory(struct region_book *book, size_t device, double earlier, double later,
                         int64_t time_ns);
 
+/* Call it once, after the last edge and reading, with the settled ledger. */
+void regions_settle(struct region_book *book, const struct ledger *ledger);
+
 void regions_forget_device(struct region_book *book, size_t device);
-/* Adds the regions of another round. places[i] is our index of its device i, or SIZE_MAX. */
-void regions_absorb(struct region_book *book, size_t device_count, const struct region_book *other,
-                    const size_t *places, size_t place_count);
+/*
+ * Adds the regions of a round that followed the `earlier` ones. places[i] is our index of its
+ * device i, or SIZE_MAX.
+ */
+void regions_absorb(struct region_book *book, const struct ledger *earlier,
+                    const struct region_book *other, const size_t *places, size_t place_count);
 void regions_free(struct region_book *book);
 
 /* A region's figures on one settled device. NaN where there is none. */
@@ -89,7 +103,11 @@ struct region_figures {
     double error_j;
     double utilization_pct;
     double peak_memory_bytes;
+    bool is_estimate; /* some of its energy comes from a fit */
 };
+
+/* Whether a region's bound is so wide that the sensors cannot tell it from its neighbours. */
+bool is_unresolved(double joules, double error_j);
 
 struct region_figures region_on_device(const struct region *region,
                                        const struct device_account *account);

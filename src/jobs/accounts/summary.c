@@ -87,6 +87,7 @@ static void add_host_regions(struct summary *summary, const struct host_account 
 
         add_beside(&region->this_round,
                    (struct outlay){own->open_ns, figures.joules, figures.error_j});
+        region->has_estimate |= figures.is_estimate;
         region->calls += own->calls;
         region->call_ns += own->call_ns;
         region->unended += own->unended;

@@ -67,6 +67,7 @@ struct job_region {
     double busy_pct_s; /* its load, summed over `loaded_s` */
     double loaded_s;
     double peak_memory_bytes;
+    bool has_estimate; /* some of its energy comes from a fit */
     struct outlay this_round;
     bool is_in_this_round;
 };

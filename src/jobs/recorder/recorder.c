@@ -54,7 +54,7 @@ static void drain_marks(struct recorder *recorder, int64_t until_ns)
 
 static int64_t next_edge_sample_ns(const struct recorder *recorder)
 {
-    return recorder->edge_debt_ns - EDGE_BURST * EDGE_COST_NS;
+    return rate_limit_next_ns(recorder->edge_samples, EDGE_BURST * EDGE_COST_NS);
 }
 
 /* Reads energy if marks are waiting, and arms the bell for the next. Says when to come back. */
@@ -68,7 +68,7 @@ static int64_t serve_edges(struct recorder *recorder, int64_t now_ns)
         bell_set(&marks->bell, BELL_ARMED);
     if (now_ns >= next_edge_sample_ns(recorder) && mark_reader_has_news(&recorder->marks)) {
         sampler_read_edge(&recorder->sampler, now_ns);
-        recorder->edge_debt_ns = MAX(recorder->edge_debt_ns, now_ns) + EDGE_COST_NS;
+        rate_limit_spend(&recorder->edge_samples, now_ns, EDGE_COST_NS);
     }
     if (now_ns >= next_edge_sample_ns(recorder))
         return INT64_MAX;
@@ -93,6 +93,11 @@ static int64_t step(void *context)
     int64_t early_ns = MIN(sampler->schedule.tick_ns, FRAME_INTERVAL_NS / 4) / 2;
     bool is_frame_due = now_ns + early_ns >= recorder->last_frame_ns + FRAME_INTERVAL_NS;
 
+    if (recorder->marks.marks && mark_reader_has_news(&recorder->marks))
+        sampler_start_polling(sampler, now_ns);
+
+    int64_t next_poll_ns = sampler_poll(sampler, now_ns);
+
     drain_marks(recorder, INT64_MAX);
     if (is_frame_due || sampler->codec.rows.length > LARGEST_ROWS)
         write_frames(recorder, now_ns);
@@ -100,7 +105,7 @@ static int64_t step(void *context)
     int64_t next_tick_ns = cadence_next_ns(&sampler->cadence);
     int64_t next_frame_ns = recorder->last_frame_ns + FRAME_INTERVAL_NS;
 
-    return MIN(next_edge_ns,
+    return MIN(MIN(next_edge_ns, next_poll_ns),
                next_tick_ns <= next_frame_ns + early_ns ? next_tick_ns : next_frame_ns);
 }
 
@@ -158,6 +163,7 @@ void recorder_finish(struct recorder *recorder, struct ending *ending)
     frame_writer_send(writer, FRAME_DESCRIPTION);
 
     ending->missed_samples = (int64_t)recorder->sampler.cadence.missed;
+    ending->deferred_samples = recorder->sampler.deferred_samples;
     list_stalls(recorder->sampler.sample->machine, &warnings);
     ending_encode(ending, &warnings, &writer->payload);
     frame_writer_send(writer, FRAME_END);

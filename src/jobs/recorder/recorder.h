@@ -2,6 +2,7 @@
 #ifndef GPUWATT_JOBS_RECORDER_RECORDER_H
 #define GPUWATT_JOBS_RECORDER_RECORDER_H
 
+#include "base/rate_limit.h"
 #include "jobs/recorder/frame_writer.h"
 #include "jobs/recorder/lookout.h"
 #include "jobs/recorder/mark_reader.h"
@@ -21,7 +22,7 @@ struct recorder {
     struct lookout lookout;
     struct pacer pacer;
     int64_t last_frame_ns;
-    int64_t edge_debt_ns; /* when the samples that edges brought forward will be paid off */
+    struct rate_limit edge_samples;
 };
 
 /* Sends the description, for a file to start with. Close the recorder even after a failure. */

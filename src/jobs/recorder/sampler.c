@@ -6,11 +6,9 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "render/units.h"
+#include "sampling/edge_reads.h"
 
 #define END_TRIES 3
-#define EDGE_METRICS (ENERGY_METRICS | METRIC_BIT(METRIC_MEMORY_USED))
-/* For a sensor whose own pace is not known. */
-#define USUAL_EDGE_GAP_NS (50 * MILLISECOND)
 
 enum devices {
     JOB_DEVICES = 1,
@@ -21,8 +19,8 @@ enum devices {
 struct device_plan {
     bool is_the_jobs;
     int claim;
-    int64_t next_edge_ns;
-    metric_set has_worked;
+    struct read_budget budget;
+    struct edge_reads edges;
     metric_set resting; /* sensors that have only ever said "unsupported" */
     metric_set held;    /* read before the job's start, and not yet recorded */
 };
@@ -46,6 +44,19 @@ static void plan_devices(struct sampler *sampler)
         sampler->plans[card->index].is_the_jobs = true;
         if (card->measured_by)
             sampler->plans[card->measured_by->index].is_the_jobs = true;
+    }
+}
+
+static void start_budgets(struct sampler *sampler)
+{
+    const struct description *description = sampler->description;
+
+    for (size_t i = 0; i < device_count(sampler); i++) {
+        struct device_plan *plan = &sampler->plans[i];
+
+        budget_start(&plan->budget, description->inventory.devices[i], description->budget,
+                     plan->is_the_jobs);
+        plan->edges.budget = &plan->budget;
     }
 }
 
@@ -92,6 +103,7 @@ int sampler_open(struct sampler *sampler, struct gpuwatt_machine *machine,
     if (!sampler->sample || !sampler->plans || row_codec_init(&sampler->codec, description) < 0)
         return fail_no_memory();
     plan_devices(sampler);
+    start_budgets(sampler);
     if (description->ranks > 0)
         claim_devices(sampler);
     schedule_init(&sampler->schedule, &description->inventory, description->period_ns);
@@ -114,15 +126,18 @@ static void hold_news(struct sampler *sampler)
         const struct device_readings *readings = &sampler->sample->readings[i];
         struct device_plan *plan = &sampler->plans[i];
 
+        if (!readings->fresh)
+            continue;
         plan->held |= readings->fresh;
-        FOR_EACH_METRIC (metric, readings->fresh & ~plan->has_worked) {
-            if (readings->now[metric].state == GPUWATT_OK)
-                plan->has_worked |= METRIC_BIT(metric);
-            else if (readings->now[metric].state == GPUWATT_UNSUPPORTED)
+        budget_note(&plan->budget, readings->now, readings->fresh);
+        if (readings->fresh & METRIC_BIT(METRIC_POWER))
+            edge_reads_note_power(&plan->edges, readings->now[METRIC_POWER]);
+        FOR_EACH_METRIC (metric, readings->fresh & ~plan->budget.has_worked) {
+            if (readings->now[metric].state == GPUWATT_UNSUPPORTED)
                 plan->resting |= METRIC_BIT(metric);
         }
         /* NVML can say "unsupported" in passing, and energy is too dear to miss for that. */
-        plan->resting &= ~(plan->has_worked | ENERGY_METRICS);
+        plan->resting &= ~(plan->budget.has_worked | ENERGY_METRICS);
     }
 }
 
@@ -186,7 +201,7 @@ bool sampler_read_start(struct sampler *sampler)
         read_now(sampler, ENERGY_METRICS, THREADED_READERS, JOB_DEVICES);
     read_now(sampler, ENERGY_METRICS, IN_PLACE_READERS, JOB_DEVICES);
     for (size_t i = 0; i < device_count(sampler); i++) {
-        if (sampler->plans[i].is_the_jobs && sampler->plans[i].has_worked & ENERGY_METRICS)
+        if (sampler->plans[i].is_the_jobs && sampler->plans[i].budget.has_worked & ENERGY_METRICS)
             return true;
     }
     return false;
@@ -232,11 +247,13 @@ bool sampler_tick(struct sampler *sampler, int64_t now_ns)
 
     claims_refresh(&sampler->claims);
     for (size_t i = 0; i < device_count(sampler); i++) {
-        const struct device_plan *plan = &sampler->plans[i];
-        metric_set awake = retries ? ALL_METRICS : ~plan->resting;
+        struct device_plan *plan = &sampler->plans[i];
+        metric_set wanted = due[plan->is_the_jobs] & (retries ? ALL_METRICS : ~plan->resting);
 
-        sampler->sample->wanted[i] =
-            claims_hold(&sampler->claims, plan->claim) ? due[plan->is_the_jobs] & awake : 0;
+        sampler->sample->wanted[i] = claims_hold(&sampler->claims, plan->claim)
+                                         ? budget_allow(&plan->budget, wanted, now_ns)
+                                         : 0;
+        sampler->deferred_samples += plan->is_the_jobs && budget_defers_energy(&plan->budget);
     }
     sampler->cadence.missed +=
         !sample_request(sampler->sample, ALL_READERS) && !sampler->is_ahead_of_tick;
@@ -245,28 +262,51 @@ bool sampler_tick(struct sampler *sampler, int64_t now_ns)
     return true;
 }
 
-/* Asking twice for each of a sensor's updates learns all that it knows. */
-static int64_t edge_gap_ns(const struct gpuwatt_device *device)
+static void read_ahead_of_tick(struct sampler *sampler)
 {
-    bool has_counter = device->readable & METRIC_BIT(METRIC_ENERGY);
-    int64_t update_ns = device->sensors[has_counter ? METRIC_ENERGY : METRIC_POWER].update_ns;
-
-    return update_ns > 0 ? update_ns / 2 : USUAL_EDGE_GAP_NS;
+    sample_request(sampler->sample, ALL_READERS);
+    sampler->is_ahead_of_tick = true;
+    sampler_collect(sampler);
 }
 
 void sampler_read_edge(struct sampler *sampler, int64_t now_ns)
 {
     for (size_t i = 0; i < device_count(sampler); i++) {
         struct device_plan *plan = &sampler->plans[i];
-        bool is_due = plan->is_the_jobs && now_ns >= plan->next_edge_ns;
 
-        sampler->sample->wanted[i] = is_due ? EDGE_METRICS & plan->has_worked : 0;
-        if (is_due)
-            plan->next_edge_ns = now_ns + edge_gap_ns(sampler->description->inventory.devices[i]);
+        sampler->sample->wanted[i] =
+            plan->is_the_jobs ? edge_reads_at_edge(&plan->edges, now_ns) : 0;
     }
-    sample_request(sampler->sample, ALL_READERS);
-    sampler->is_ahead_of_tick = true;
-    sampler_collect(sampler);
+    read_ahead_of_tick(sampler);
+}
+
+void sampler_start_polling(struct sampler *sampler, int64_t now_ns)
+{
+    for (size_t i = 0; i < device_count(sampler); i++) {
+        struct device_plan *plan = &sampler->plans[i];
+
+        if (plan->is_the_jobs && claims_hold(&sampler->claims, plan->claim))
+            edge_reads_start_polling(&plan->edges, now_ns);
+    }
+    sampler->is_polling = true;
+}
+
+int64_t sampler_poll(struct sampler *sampler, int64_t now_ns)
+{
+    int64_t next_ns = INT64_MAX;
+    metric_set any = 0;
+
+    for (size_t i = 0; sampler->is_polling && i < device_count(sampler); i++) {
+        struct device_plan *plan = &sampler->plans[i];
+
+        sampler->sample->wanted[i] = edge_reads_poll(&plan->edges, now_ns);
+        any |= sampler->sample->wanted[i];
+        next_ns = MIN(next_ns, edge_reads_next_ns(&plan->edges));
+    }
+    if (any)
+        read_ahead_of_tick(sampler);
+    sampler->is_polling = next_ns != INT64_MAX;
+    return next_ns;
 }
 
 bool sampler_watches_gpu(const struct sampler *sampler, const struct gpuwatt_device *device)

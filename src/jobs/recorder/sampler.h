@@ -17,6 +17,8 @@ struct sampler {
     struct schedule schedule;
     struct cadence cadence; /* its origin is the job's start */
     bool is_ahead_of_tick;  /* a driver was given extra work, so a late tick is not its fault */
+    bool is_polling;
+    int64_t deferred_samples;
 };
 
 /* Close it whether or not this succeeds. */
@@ -37,6 +39,10 @@ bool sampler_tick(struct sampler *sampler, int64_t now_ns);
  * Asks for the energy and memory of those of the job's devices that can have something new to say.
  */
 void sampler_read_edge(struct sampler *sampler, int64_t now_ns);
+/* Has sampler_poll() follow the power sensors that will show an edge only later. */
+void sampler_start_polling(struct sampler *sampler, int64_t now_ns);
+/* Asks for the polls that are due. Returns when the next is, or INT64_MAX. */
+int64_t sampler_poll(struct sampler *sampler, int64_t now_ns);
 
 /* One of the job's GPUs, or a part of one, which this process is in charge of. */
 bool sampler_watches_gpu(const struct sampler *sampler, const struct gpuwatt_device *device);

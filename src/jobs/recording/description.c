@@ -8,12 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/parse.h"
 #include "model/reading.h"
 
 /* No field holds more, and sums of a few cannot overflow. */
 #define LARGEST_NUMBER (INT64_MAX / 4)
+#define LONGEST_SENSOR_TIME_NS (86400 * SECOND)
 
 /* A field that maps straight to a member of a struct. */
 struct member {
@@ -84,6 +86,7 @@ static const struct member ending_members[] = {
     {"disk_read_bytes", NUMBER, offsetof(struct ending, disk_read_bytes)},
     {"disk_written_bytes", NUMBER, offsetof(struct ending, disk_written_bytes)},
     {"missed_samples", NUMBER, offsetof(struct ending, missed_samples)},
+    {"deferred_samples", NUMBER, offsetof(struct ending, deferred_samples)},
     {NULL},
 };
 
@@ -288,6 +291,28 @@ static void take_device_field(struct decoder *decoder, const char *key, const ch
     }
 }
 
+/*
+ * Recordings of 0.1 give a power sensor one time, which is its window. Times past what any sensor
+ * has are cut, so that sums of them cannot overflow.
+ */
+static void complete_models(const struct inventory *inventory)
+{
+    for (size_t i = 0; i < inventory->count; i++) {
+        FOR_EACH_METRIC (metric, inventory->devices[i]->present) {
+            struct gpuwatt_sensor *sensor = &inventory->devices[i]->sensors[metric];
+
+            sensor->update_ns = MIN(sensor->update_ns, LONGEST_SENSOR_TIME_NS);
+            sensor->window_ns = MIN(sensor->window_ns, LONGEST_SENSOR_TIME_NS);
+            sensor->lag_ns = MIN(sensor->lag_ns, LONGEST_SENSOR_TIME_NS);
+            if (metric != METRIC_POWER || sensor->window_ns > 0)
+                continue;
+            sensor->window_ns = sensor->update_ns;
+            if (is_gpu_or_partition(sensor->device))
+                sensor->update_ns = MIN(sensor->update_ns, 100 * MILLISECOND);
+        }
+    }
+}
+
 static int decode(const struct frame *frame, struct description *description, bool with_devices)
 {
     struct decoder decoder = {.description = description};
@@ -312,6 +337,7 @@ static int decode(const struct frame *frame, struct description *description, bo
         else
             take_member(run_members, description, key, value);
     }
+    complete_models(&description->inventory);
     description->gpu_count = inventory_count_kind(&description->inventory, GPUWATT_KIND_GPU);
     if (result == 0 && !(description->name && description->run_id && description->hostname))
         return fail(EBADMSG, "its description names no run or host");
@@ -426,6 +452,7 @@ void ending_add(struct ending *total, const struct ending *ending)
     add_capped(&total->disk_read_bytes, ending->disk_read_bytes);
     add_capped(&total->disk_written_bytes, ending->disk_written_bytes);
     add_capped(&total->missed_samples, ending->missed_samples);
+    add_capped(&total->deferred_samples, ending->deferred_samples);
     total->peak_resident_bytes = MAX(total->peak_resident_bytes, ending->peak_resident_bytes);
     total->jobs += ending->jobs;
 }

@@ -45,6 +45,7 @@ struct description {
     int64_t started_ns;  /* wall clock */
     int64_t origin_ns;   /* the job's start on the host's monotonic clock */
     int64_t period_ns;
+    double budget; /* the share of a core that reading one device may take; not recorded */
 
     const char *phase;
     int64_t round; /* from 1; 0 if the run has only one stage */
@@ -110,7 +111,8 @@ struct ending {
     int64_t disk_read_bytes;
     int64_t disk_written_bytes;
     int64_t missed_samples;
-    int64_t jobs; /* how many endings this stands for; not recorded */
+    int64_t deferred_samples; /* of the energy of the job's devices, by the budget */
+    int64_t jobs;             /* how many endings this stands for; not recorded */
 };
 
 void ending_encode(const struct ending *ending, const struct strings *warnings,

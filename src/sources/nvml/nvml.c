@@ -1,7 +1,6 @@
 /* NVIDIA GPUs through NVML, the library that comes with the driver. */
 #include <string.h>
 
-#include "model/selection.h"
 #include "sources/nvml/nvml.h"
 #include "sources/registry.h"
 
@@ -116,7 +115,7 @@ static void add_instances(struct source *source, struct gpuwatt_device *card)
         device_set(card, PROPERTY_NOTE, "in MIG mode, with no instance that this user can see");
 }
 
-static void add_gpu(struct source *source, unsigned index)
+static void add_gpu(struct source *source, unsigned index, struct nvml_opening opening)
 {
     const struct nvml *nvml = source->state;
     struct gpuwatt_device *device =
@@ -129,15 +128,12 @@ static void add_gpu(struct source *source, unsigned index)
     if (nvml->cuda_version > 0)
         device_set(device, PROPERTY_CUDA_VERSION, "%d.%d", nvml->cuda_version / 1000,
                    nvml->cuda_version % 1000 / 10);
-    /* Taking a handle wakes and initialises that GPU. The bare device keeps the numbering. */
-    if (selection_rules_out(source->options.gpu, index))
-        return;
-
-    struct nvml_device *gpu = device->handle;
-
-    device->state = nvml_state(NVML_CALL(nvml->api.handle, index, &gpu->handle));
+    /* A device without a handle keeps the numbering. */
+    device->state = opening.state;
     if (device->state != GPUWATT_OK)
         return;
+    ((struct nvml_device *)device->handle)->handle = opening.handle;
+    source_note_progress(source);
     identify(nvml, device);
     nvml_add_sensors(device);
     nvml_add_fields(device);
@@ -145,6 +141,15 @@ static void add_gpu(struct source *source, unsigned index)
     nvml_add_xids(device);
     add_instances(source, device);
     nvml_add_power(source, device);
+}
+
+static void add_gpus(struct source *source, unsigned count)
+{
+    struct nvml_opening openings[MOST_GPUS];
+
+    nvml_take_handles(source, openings, count);
+    for (unsigned i = 0; i < count; i++)
+        add_gpu(source, i, openings[i]);
 }
 
 static int start(struct nvml *nvml, unsigned *count)
@@ -185,8 +190,8 @@ static void open_nvml(struct source *source)
     source->outcome.may_have_no_device = result == NVML_NO_DRIVER;
     if (result != NVML_OK)
         explain_start_failure(source, result);
-    for (unsigned i = 0; result == NVML_OK && i < MIN(count, MOST_GPUS); i++)
-        add_gpu(source, i);
+    else
+        add_gpus(source, MIN(count, MOST_GPUS));
 }
 
 static gpuwatt_state read_nvml(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)

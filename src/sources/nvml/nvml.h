@@ -72,4 +72,13 @@ gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *
                                   struct process_list *list);
 void nvml_release_activity(const struct nvml *nvml, struct nvml_device *device);
 
+/* How taking a GPU's handle went. The state is GPUWATT_ASLEEP if it was not tried. */
+struct nvml_opening {
+    gpuwatt_state state;
+    nvml_handle handle;
+};
+
+/* Fills openings[i] for each of the driver's `count` GPUs. */
+void nvml_take_handles(struct source *source, struct nvml_opening *openings, unsigned count);
+
 #endif

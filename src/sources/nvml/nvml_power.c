@@ -69,13 +69,15 @@ static gpuwatt_state read_power(struct source *source, struct gpuwatt_sensor *se
 {
     const struct nvml *nvml = source->state;
     nvml_handle handle = handle_of(sensor->device);
+    bool is_module = sensor->device->kind == GPUWATT_KIND_MODULE;
+    unsigned scope = is_module ? NVML_MODULE_SCOPE : NVML_GPU_SCOPE;
 
     if (sensor->metric == METRIC_ENERGY)
         return get_energy(nvml, handle, raw);
     if (sensor->metric == METRIC_POWER_INSTANT)
-        return get_power_field(nvml, handle, NVML_FIELD_POWER_INSTANT, NVML_GPU_SCOPE, raw);
-    if (sensor->device->kind == GPUWATT_KIND_MODULE)
-        return get_power_field(nvml, handle, NVML_FIELD_POWER_AVERAGE, NVML_MODULE_SCOPE, raw);
+        return get_power_field(nvml, handle, NVML_FIELD_POWER_INSTANT, scope, raw);
+    if (is_module)
+        return get_power_field(nvml, handle, NVML_FIELD_POWER_AVERAGE, scope, raw);
     return get_plain_power(nvml, handle, raw);
 }
 
@@ -146,28 +148,27 @@ static bool plain_call_averages(const struct nvml *nvml, nvml_handle handle, boo
     return state != GPUWATT_OK || average == plain;
 }
 
-/* On a superchip the counter covers the CPU too, so it becomes the sensor of a module. */
-static bool add_module(struct source *source, struct gpuwatt_device *gpu)
+/* On a superchip the counter covers the CPU too. Returns the module that stands for it, or NULL. */
+static struct gpuwatt_device *add_module(struct source *source, struct gpuwatt_device *gpu)
 {
     int64_t milliwatts;
 
     if (get_power_field(source->state, handle_of(gpu), NVML_FIELD_POWER_AVERAGE, NVML_MODULE_SCOPE,
                         &milliwatts) != GPUWATT_OK)
-        return false;
+        return NULL;
 
     struct gpuwatt_device *module =
         source_add_device(source, GPUWATT_KIND_MODULE, "nvidia", sizeof(struct nvml_device));
 
     if (!module)
-        return true;
+        return NULL;
     ((struct nvml_device *)module->handle)->handle = handle_of(gpu);
     module->number = gpu->runtime_index;
     module->covered_kinds = MODULE_COVERS;
     device_set(module, PROPERTY_NAME, "Superchip module");
     device_set(module, PROPERTY_PCI, "%s", device_get(gpu, PROPERTY_PCI, ""));
-    add_sensor(module, METRIC_ENERGY, NVIDIA_COUNTER);
     add_sensor(module, METRIC_POWER, NVIDIA_AVERAGE);
-    return true;
+    return module;
 }
 
 void nvml_add_power(struct source *source, struct gpuwatt_device *gpu)
@@ -176,10 +177,12 @@ void nvml_add_power(struct source *source, struct gpuwatt_device *gpu)
     const struct architecture *chip = find_architecture(nvml, gpu);
     bool has_instant = false;
     bool averages = chip->averages && plain_call_averages(nvml, handle_of(gpu), &has_instant);
+    struct gpuwatt_device *module = chip->number >= NVML_HOPPER ? add_module(source, gpu) : NULL;
+    /* Instant power drains the counter, so one device has both and accounts for that. */
+    struct gpuwatt_device *counted = module ? module : gpu;
 
     add_sensor(gpu, METRIC_POWER, averages ? NVIDIA_AVERAGE : chip->instant);
-    if (averages && has_instant)
-        add_sensor(gpu, METRIC_POWER_INSTANT, chip->instant);
-    if (chip->number < NVML_HOPPER || !add_module(source, gpu))
-        add_sensor(gpu, METRIC_ENERGY, NVIDIA_COUNTER);
+    add_sensor(counted, METRIC_ENERGY, NVIDIA_COUNTER);
+    if (has_instant && (averages || module))
+        add_sensor(counted, METRIC_POWER_INSTANT, chip->instant);
 }

@@ -105,9 +105,8 @@ static void add_energy(struct perun_node *host, const struct device_account *acc
            group + 1 < energy_groups + ARRAY_LENGTH(energy_groups))
         group++;
 
-    struct perun_node *sensor =
-        add_sensor(group_in(host, group->name), account->device, "POWER",
-                   &samples[energy->is_from_counter ? METRIC_ENERGY : METRIC_POWER]);
+    struct perun_node *sensor = add_sensor(group_in(host, group->name), account->device, "POWER",
+                                           &samples[energy_series(account)]);
 
     sensor->samples.unit = "W";
     perun_note(sensor, "method", energy_method_name(energy->method));

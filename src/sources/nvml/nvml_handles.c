@@ -1,0 +1,49 @@
+/*
+ * Decides which GPUs to take a handle for. Without persistence mode, the first handle wakes and
+ * initialises the GPU, which can take seconds.
+ */
+#include "base/clock.h"
+#include "model/selection.h"
+#include "sources/nvml/nvml.h"
+
+/* A handle that takes this long had to wake its GPU. */
+#define WAKING_NS (50 * MILLISECOND)
+
+/* Returns whether the GPU had to be woken. */
+static bool take_handle(struct source *source, unsigned index, struct nvml_opening *opening)
+{
+    const struct nvml *nvml = source->state;
+    int64_t began_ns = source_note_progress(source);
+
+    opening->state = nvml_state(nvml->api.handle(index, &opening->handle));
+    return source_note_progress(source) - began_ns >= WAKING_NS;
+}
+
+/* CUDA numbers only the GPUs that it may open, so all up to the job's last one must be tried. */
+static bool may_be_the_jobs(const struct gpuwatt_options *options, unsigned index,
+                            unsigned cuda_index)
+{
+    if (*options->job_gpus)
+        return !selection_rules_out(options->job_gpus, index);
+    return !*options->cuda_mask || cuda_index <= selection_highest_number(options->cuda_mask);
+}
+
+void nvml_take_handles(struct source *source, struct nvml_opening *openings, unsigned count)
+{
+    const struct gpuwatt_options *options = &source->options;
+    unsigned cuda_index = 0;
+    bool gpus_sleep = false;
+
+    for (unsigned i = 0; i < count; i++) {
+        openings[i] = (struct nvml_opening){.state = GPUWATT_ASLEEP};
+        if (selection_rules_out(options->gpu, i) || !may_be_the_jobs(options, i, cuda_index))
+            continue;
+        gpus_sleep |= take_handle(source, i, &openings[i]);
+        cuda_index += openings[i].state != GPUWATT_DENIED;
+    }
+    /* A run records other GPUs too, as long as that neither delays the job nor wakes them. */
+    for (unsigned i = 0; i < count && !gpus_sleep; i++) {
+        if (openings[i].state == GPUWATT_ASLEEP && !selection_rules_out(options->gpu, i))
+            gpus_sleep = take_handle(source, i, &openings[i]);
+    }
+}

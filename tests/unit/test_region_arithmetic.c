@@ -1,0 +1,137 @@
+/* Seeded properties of the least-squares fit, and of a region's history of edges. */
+#include "check.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "jobs/accounts/open_history.h"
+#include "sampling/least_squares.h"
+
+#define SEEDS 50
+
+static double model(const double *coefficients, const double *x)
+{
+    double y = 0;
+
+    for (size_t i = 0; i < MOST_VARIABLES; i++)
+        y += coefficients[i] * x[i];
+    return y;
+}
+
+static void draw_point(double *x, size_t width)
+{
+    for (size_t i = 0; i < MOST_VARIABLES; i++)
+        x[i] = i == 0 ? 1 : i < width ? drand48() : 0;
+}
+
+TEST(a_fit_finds_a_linear_model_and_its_noise)
+{
+    for (long seed = 0; seed < SEEDS; seed++) {
+        size_t width = 1 + (size_t)seed % MOST_VARIABLES;
+        struct least_squares fit = {0};
+        struct prediction prediction;
+        double coefficients[MOST_VARIABLES];
+        double x[MOST_VARIABLES];
+
+        srand48(seed);
+        for (size_t i = 0; i < MOST_VARIABLES; i++)
+            coefficients[i] = 100 * drand48();
+        for (int i = 0; i < 1000; i++) {
+            draw_point(x, width);
+            least_squares_add(&fit, x, model(coefficients, x) + (drand48() < 0.5 ? -3 : 3));
+        }
+        draw_point(x, width);
+        assert_true(least_squares_predict(&fit, x, &prediction));
+        assert_true(fabs(prediction.deviation - 3) < 0.2);
+        assert_true(fabs(prediction.value - model(coefficients, x)) <
+                    4 * 3 * prediction.gain / sqrt(1000));
+    }
+}
+
+TEST(variables_that_move_together_are_known_only_together)
+{
+    struct least_squares fit = {0};
+    struct prediction together;
+    struct prediction apart;
+
+    assert_false(least_squares_predict(&fit, (double[MOST_VARIABLES]){1}, &together));
+    for (int i = 0; i < 100; i++)
+        least_squares_add(&fit, (double[MOST_VARIABLES]){1, 0.5, 0.5}, 200);
+    assert_true(least_squares_predict(&fit, (double[MOST_VARIABLES]){1, 0.5, 0.5}, &together));
+    assert_true(least_squares_predict(&fit, (double[MOST_VARIABLES]){1, 1, 0}, &apart));
+    assert_true(fabs(together.value - 200) < 0.01 && fabs(together.gain - 1) < 0.01);
+    assert_true(apart.gain > 100);
+}
+
+#define HISTORY_MS 20000
+
+/* Toggles at random whole milliseconds, and notes for each millisecond whether it is open. */
+static void draw_history(struct open_history *history, bool *is_open)
+{
+    double chance = drand48() * drand48();
+
+    for (int ms = 0; ms < HISTORY_MS; ms++) {
+        if (drand48() < chance)
+            assert_true(open_history_toggle(history, ms * MILLISECOND));
+        is_open[ms] = history->is_open;
+    }
+}
+
+TEST(a_cut_is_the_sum_over_the_open_milliseconds)
+{
+    static bool is_open[HISTORY_MS];
+
+    for (long seed = 0; seed < SEEDS; seed++) {
+        struct open_history history = {0};
+
+        srand48(seed);
+        draw_history(&history, is_open);
+
+        int from_ms = HISTORY_MS - 1 - (int)(lrand48() % (OPEN_HISTORY_NS / MILLISECOND - 2)) - 1;
+        int to_ms = from_ms + 1 + (int)(lrand48() % (HISTORY_MS - 1 - from_ms));
+        struct ramp ramp = {from_ms * MILLISECOND, to_ms * MILLISECOND, from_ms, to_ms};
+        struct ramp_part part = open_history_cut(&history, ramp);
+        struct ramp_part expected = {0};
+
+        for (int ms = from_ms; ms < to_ms; ms++) {
+            expected.integral += is_open[ms] ? (ms + 0.5) / 1000 : 0;
+            expected.open_ns += is_open[ms] ? MILLISECOND : 0;
+            expected.edges += is_open[ms] != is_open[ms + 1];
+        }
+        assert_near(part.integral, expected.integral);
+        assert_int_equal(part.open_ns, expected.open_ns);
+        assert_int_equal(part.edges, expected.edges);
+        open_history_free(&history);
+    }
+}
+
+TEST(a_storm_of_edges_takes_bounded_memory_and_keeps_its_total)
+{
+    struct open_history history = {0};
+    size_t most_points = 0;
+
+    for (int64_t time_ns = 0; time_ns < 30 * SECOND; time_ns += 40 * MICROSECOND) {
+        open_history_toggle(&history, time_ns);
+        open_history_toggle(&history, time_ns + 10 * MICROSECOND);
+        most_points = MAX(most_points, history.count);
+    }
+
+    struct ramp last_second = {29 * SECOND, 30 * SECOND, 1, 1};
+
+    assert_true(most_points < 50000);
+    assert_true(fabs(open_history_cut(&history, last_second).integral - 0.25) < 1e-4);
+    assert_int_equal(open_history_last(&history).open_ns, 30 * SECOND / 4);
+    open_history_free(&history);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_fit_finds_a_linear_model_and_its_noise),
+        cmocka_unit_test(variables_that_move_together_are_known_only_together),
+        cmocka_unit_test(a_cut_is_the_sum_over_the_open_milliseconds),
+        cmocka_unit_test(a_storm_of_edges_takes_bounded_memory_and_keeps_its_total),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
