@@ -18,4 +18,8 @@ add_executable(actor programs/actor.c)
 target_link_libraries(actor PRIVATE gpuwatt Threads::Threads)
 set_target_properties(actor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+add_executable(play_trace programs/play_trace.c)
+target_link_libraries(play_trace PRIVATE internal)
+set_target_properties(play_trace PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(fuzz)

@@ -91,6 +91,20 @@ def test_meters_give_joules_by_device(rig, python):
     """) == [2, 5, {"cpu0": 3}, "counter", 2]
 
 
+def test_short_meters_add_up_without_bias_or_drain(rig, python):
+    rig.nvidia({**H100, "power_mw": 400_000, "counter_mw": 400_000, "drain_us": 10_500})
+    joules, seconds, wall_s = python("""
+        joules, seconds, began = 0, 0, time.monotonic()
+        for _ in range(150):
+            with gpuwatt.Meter() as meter:
+                time.sleep(0.02)
+            joules, seconds = joules + meter.energy_j, seconds + meter.read().duration_s
+        say(joules, seconds, time.monotonic() - began)
+    """)
+    assert joules / seconds == approx(400, rel=0.015)
+    assert len(rig.calls("nvmlDeviceGetTotalEnergyConsumption")) <= 11 + wall_s
+
+
 def test_a_meter_without_a_sensor_has_no_figure_and_a_reason(rig, python):
     rapl(rig, "intel-rapl:0", "package-0").chmod(0)
     assert python("""
