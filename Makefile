@@ -36,8 +36,8 @@ bench:
 # Installs the tools that `make bench` then measures beside ours.
 bench-peers:
 	@scripts/install-packages bench-peers
-	@for tool in gpustat==1.1.1 nvitop==1.5.3 perun==0.9.1 zeus==0.12.3; do \
-	    scripts/python-tool $(BUILD) $$tool; done
+	@for tool in gpustat==1.1.1 nvitop==1.5.3 'perun[nvidia]==1.0.0' zeus==0.12.3; do \
+	    scripts/python-tool $(BUILD) "$$tool"; done
 
 fuzz:
 	@scripts/install-packages build extras test lint

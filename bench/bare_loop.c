@@ -22,7 +22,6 @@ static void read_quick_sensors(nvml_handle gpu)
     uint64_t wide;
     unsigned number;
 
-    api.energy(gpu, &wide);
     api.power(gpu, &number);
     api.utilization(gpu, &utilization);
     api.memory_v2(gpu, &memory);
@@ -90,6 +89,8 @@ int main(int argc, char **argv)
             read_quick_sensors(gpus[i]);
             if (is_second)
                 read_slow_sensors(gpus[i]);
+            if (time_ns % (3 * SECOND) == 0)
+                api.energy(gpus[i], &(uint64_t){0});
         }
     }
 }

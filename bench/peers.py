@@ -4,20 +4,23 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from harness import ARGUMENTS, BUILD, PROJECT
 
 from rig import Rig
 
 # For each kind: the program, its arguments, and what scripts/python-tool installs it as.
+PERUN = ("perun", ["monitor", "-b"], "perun[nvidia]==1.0.0")
 KNOWN = {
     "status": [("gpustat", [], "gpustat==1.1.1"), ("nvitop", ["--once"], "nvitop==1.5.3")],
     "radeon": [("rocm-smi", [], None)],
     "top": [("nvitop", ["--monitor", "full", "--interval", "0.25"], "nvitop==1.5.3")],
     "run": [
-        ("perun", ["monitor", "-b"], "perun==0.9.1"),
+        PERUN,
         ("python", [str(PROJECT / "bench/under_zeus.py")], "zeus==0.12.3"),
     ],
+    "polling": [PERUN],
 }
 ISOLATED = [shutil.which("unshare"), "--map-root-user", "--net", "--mount", "sh", "-ec"]
 
@@ -36,7 +39,8 @@ def peers(kind: str, rig: Rig) -> Iterator[tuple[str, list]]:
     ]
     given = [each.partition("=")[2] for each in ARGUMENTS.peer if each.startswith(f"{kind}=")]
     found += [(text, shlex.split(text)) for text in given]
-    setup = [f"export LD_LIBRARY_PATH={BUILD}/fakes/nvml", "ip link set lo up"]
+    nvml = Path(rig.env.get("GPUWATT_NVML_LIBRARY", BUILD / "fakes/nvml/libnvidia-ml.so.1"))
+    setup = [f"export LD_LIBRARY_PATH={nvml.parent}", "ip link set lo up"]
     setup += ['cd "$(mktemp -d -p .)"']  # perun would read its earlier results
     setup += [f"mount --bind {rig.root}/sys /sys"] if kind == "radeon" else []
     lead = [*ISOLATED, "; ".join([*setup, 'exec "$@"']), "sh"]

@@ -7,13 +7,15 @@ from pathlib import Path
 
 from harness import ARGUMENTS
 
+import real_drivers
 import results
 import sampling
 import watching
 from rig import Rig
 
 outcomes = []
-for benchmark in [*watching.BENCHMARKS, *sampling.BENCHMARKS, *results.BENCHMARKS]:
+modules = [watching, sampling, real_drivers, results]
+for benchmark in [each for module in modules for each in module.BENCHMARKS]:
     if ARGUMENTS.word in benchmark.__name__:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
