@@ -111,6 +111,17 @@ int sysroot_text(const struct sysroot *root, char *text, size_t size, const char
     return read_text(root, expanded, text, size);
 }
 
+int sysroot_link(const struct sysroot *root, char *target, size_t size, const char *path)
+{
+    if (file_observer)
+        file_observer(path);
+
+    ssize_t length = readlinkat(root->fd, under_root(root, path), target, size - 1);
+
+    target[MAX(length, 0)] = '\0';
+    return length < 0 ? -errno : (int)length;
+}
+
 int sysroot_uint(const struct sysroot *root, unsigned base, uint64_t *value, const char *path, ...)
 {
     EXPAND_PATH(expanded, path);

@@ -23,6 +23,8 @@ bool sysroot_exists(const struct sysroot *root, const char *path, ...) PRINTF_LI
 /* Reads the start of a file as text, without its final white space. Returns the length. */
 int sysroot_text(const struct sysroot *root, char *text, size_t size, const char *path, ...)
     PRINTF_LIKE(4);
+/* Reads where a symbolic link points, cut to fit. Returns the length. */
+int sysroot_link(const struct sysroot *root, char *target, size_t size, const char *path);
 /* Reads a file that holds one number. */
 int sysroot_uint(const struct sysroot *root, unsigned base, uint64_t *value, const char *path, ...)
     PRINTF_LIKE(4);
