@@ -166,7 +166,7 @@ void process_watch_describe(struct process_watch *watch, struct source *source,
         struct gpuwatt_process *process = &list->items[i];
         struct cpu_mark mark = {.pid = process->pid};
 
-        if (*process->texts[PROCESS_COMMAND])
+        if (*process->texts[PROCESS_COMMAND] || *process->texts[PROCESS_NOTE])
             continue;
         describe(watch, &source->root, process);
         if (marks && read_cpu_mark(&source->root, &mark)) {

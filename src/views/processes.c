@@ -42,6 +42,19 @@ static void add_row(const struct gpuwatt_process *process, struct document *docu
     buffer_free(&command);
 }
 
+static void add_notes(const struct process_list *processes, struct document *document)
+{
+    struct strings notes = {0};
+
+    for (size_t i = 0; i < processes->count; i++) {
+        if (*processes->items[i].texts[PROCESS_NOTE])
+            strings_add_once(&notes, "%s", processes->items[i].texts[PROCESS_NOTE]);
+    }
+    for (size_t i = 0; i < notes.count; i++)
+        document_add(document, BLOCK_PARAGRAPH, "?: %s.", notes.items[i]);
+    strings_free(&notes);
+}
+
 void processes_document(const struct gpuwatt_sample *sample, struct document *document)
 {
     static const struct column columns[] = {
@@ -62,14 +75,7 @@ void processes_document(const struct gpuwatt_sample *sample, struct document *do
     for (size_t i = 0; i < sample->processes.count; i++)
         add_row(&sample->processes.items[i], document);
     document_gap(document);
-    for (size_t i = 0; i < sample->processes.count; i++) {
-        const struct gpuwatt_process *process = &sample->processes.items[i];
-
-        if (*process->texts[PROCESS_NOTE]) {
-            document_add(document, BLOCK_PARAGRAPH, "?: %s.", process->texts[PROCESS_NOTE]);
-            break;
-        }
-    }
+    add_notes(&sample->processes, document);
 }
 
 static void put_process(const struct gpuwatt_process *process, struct json *json)
