@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/must.h"
+#include "jobs/accounts/xids.h"
 
 #define MOST_NAMED 8
 
@@ -77,6 +78,7 @@ void findings_gather(struct findings *findings, struct host_account *const *host
         struct findings own = {0};
 
         find_for_host(hosts[i], &own);
+        find_xids(hosts[i], &own);
         find_insights(hosts[i], &own);
         for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
             join_chorus(&choruses[kind], &own.of[kind], hosts[i]->description.hostname);
