@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "jobs/accounts/xids.h"
 #include "render/units.h"
 #include "views/processes.h"
 #include "views/status.h"
@@ -151,9 +152,10 @@ static void remark_on_errors(struct row row, struct document *document)
         document_add(document, BLOCK_WARNING, "%s has had uncorrectable errors: %.0f.",
                      row.device->id, uncorrected);
     if (xids > 0)
-        document_add(document, BLOCK_WARNING,
-                     "%s has had Xid errors: %.0f, the last with code %.0f.", row.device->id, xids,
-                     value_of(row, METRIC_XID_LAST));
+        document_add(
+            document, BLOCK_WARNING, "%s has had %s.", row.device->id,
+            describe_xids(xids, value_of(row, METRIC_XID_LAST), value_of(row, METRIC_XID_TIME))
+                .text);
 }
 
 /* Explains the words in the table that a newcomer would stumble over. */

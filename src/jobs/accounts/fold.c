@@ -4,6 +4,7 @@
 #include "base/must.h"
 #include "base/text.h"
 #include "jobs/accounts/merge.h"
+#include "jobs/accounts/xids.h"
 
 struct device_account *find_same_device(const struct ledger *ledger,
                                         const struct gpuwatt_device *device)
@@ -62,7 +63,8 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
 
 static void fold_device(struct device_account *total, const struct device_account *round)
 {
-    FOR_EACH_METRIC (metric, total->device->present)
+    fold_xids(total, round);
+    FOR_EACH_METRIC (metric, total->device->present & ~XID_METRICS)
         fold_series(&total->series[metric], &round->series[metric]);
     for (size_t i = 0; i < THROTTLE_REASON_COUNT; i++)
         total->throttled_ns[i] += round->throttled_ns[i];
