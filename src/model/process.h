@@ -21,7 +21,7 @@ enum process_text {
     PROCESS_COMMAND,
     PROCESS_SLURM_JOB,
     PROCESS_CONTAINER,
-    PROCESS_NOTE, /* why it has no name */
+    PROCESS_NOTE, /* why it has no name; a source sets it if the PID must not be looked up */
     PROCESS_TEXT_COUNT,
 };
 

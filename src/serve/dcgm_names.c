@@ -13,6 +13,7 @@ static const struct dcgm_field {
     enum metric metric;
     double factor;
     const char *help;
+    bool is_for_partitions_only;
 } fields[] = {
     {"DEV_SM_CLOCK", METRIC_CLOCK_SM, 1, "Clock of the multiprocessors, in MHz"},
     {"DEV_MEM_CLOCK", METRIC_CLOCK_MEMORY, 1, "Clock of the memory, in MHz"},
@@ -28,6 +29,7 @@ static const struct dcgm_field {
     {"DEV_FB_USED", METRIC_MEMORY_USED, IN_MIB, "Used memory, in MiB"},
     {"DEV_FB_RESERVED", METRIC_MEMORY_RESERVED, IN_MIB, "Memory that the driver keeps, in MiB"},
     {"DEV_XID_ERRORS", METRIC_XID_LAST, 1, "Code of the newest Xid error"},
+    {"PROF_GR_ENGINE_ACTIVE", METRIC_UTILIZATION, 0.01, "Share of time with work to do", true},
     {"PROF_SM_ACTIVE", METRIC_SM_ACTIVE, 0.01, "Share of multiprocessors with work"},
     {"PROF_SM_OCCUPANCY", METRIC_SM_OCCUPANCY, 0.01, "Share of the most warps that are resident"},
     {"PROF_PIPE_TENSOR_ACTIVE", METRIC_TENSOR_ACTIVE, 0.01, "Share of time that tensor cores work"},
@@ -108,6 +110,7 @@ void expose_as_dcgm(struct exposition *exposition)
             double value = value_of(exposition, i, field->metric);
 
             if (!is_gpu_or_partition(device) || isnan(value) ||
+                (field->is_for_partitions_only && !device->parent) ||
                 is_told_by_partitions(exposition, device, field->metric))
                 continue;
             begin_series(exposition);

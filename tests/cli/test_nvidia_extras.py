@@ -6,6 +6,7 @@ from machines import GIB, H100, L40S, MIB, host, mig_card
 from rig import by_id, counted, said
 
 GPM = "0 0 81 42 0 17 0 0 0 0 55"
+U32, U64 = 1, 3
 
 
 def test_mig_slots_0_and_3_on_two_gpus(rig):
@@ -62,16 +63,95 @@ def test_gpm_is_pending_until_there_is_a_window(rig):
     assert len(rig.calls("nvmlGpmSampleAlloc")) == len(rig.calls("nvmlGpmSampleFree"))
 
 
-def test_link_rates_come_from_counters(rig):
-    rig.nvidia(
-        {**H100, "field.197": "0 1000000", "field.198": 5, "field.138": 7, "field.139": "0 1000"}
-    )
-    assert rig.devices()["gpu0"]["missing"]["pcie_sent_bytes_per_s"] == "pending"
-    metrics = rig.devices("--window", "50ms")["gpu0"]["metrics"]
-    assert (metrics["pcie_received_bytes"], metrics["nvlink_sent_bytes"]) == (5, 7 * 1024)
-    assert metrics["pcie_received_bytes_per_s"] == metrics["nvlink_sent_bytes_per_s"] == 0
-    ratio = metrics["nvlink_received_bytes_per_s"] / metrics["pcie_sent_bytes_per_s"]
-    assert ratio == pytest.approx(1.024, rel=0.1)
+def test_nvlink_rates_come_from_counters(rig):
+    rig.nvidia({**H100, "field.138": 7, "field.139": "0 1000"})
+    assert rig.devices()["gpu0"]["missing"]["nvlink_sent_bytes_per_s"] == "pending"
+    metrics = rig.devices("--window", "300ms")["gpu0"]["metrics"]
+    assert (metrics["nvlink_sent_bytes"], metrics["nvlink_sent_bytes_per_s"]) == (7 * 1024, 0)
+    assert metrics["nvlink_received_bytes_per_s"] == pytest.approx(1_024_000, rel=0.1)
+
+
+def test_pcie_traffic_comes_from_gpm(rig):
+    wrapping = f"0 {20000 * MIB} {4 * GIB}"
+    rig.nvidia({**H100, "gpm": "0 " * 20 + "20000 300", "field.197": wrapping})
+    metrics = rig.devices("--window", "300ms")["gpu0"]["metrics"]
+    assert metrics["pcie_sent_bytes_per_s"] == 20000 * MIB
+    assert metrics["pcie_received_bytes_per_s"] == 300 * MIB
+    assert metrics["pcie_sent_bytes"] >= 0.3 * 20000 * MIB
+    assert metrics["pcie_sent_bytes"] / metrics["pcie_received_bytes"] == pytest.approx(20000 / 300)
+
+
+@pytest.mark.parametrize("stated_type", [U32, U64])
+def test_a_pcie_counter_that_wraps_at_32_bits_gives_no_figure(rig, stated_type):
+    counter = f"0 {20 * GIB} {4 * GIB} {stated_type}"
+    rig.nvidia({**L40S, "field.197": counter, "field.198": counter})
+    missing = rig.devices("--window", "300ms")["gpu0"]["missing"]
+    assert [state for key, state in missing.items() if "pcie" in key] == ["unsupported"] * 4
+
+
+def test_a_pcie_counter_beyond_32_bits_gives_a_rate(rig):
+    rig.nvidia({**L40S, "field.197": f"{4 * GIB} {20 * GIB}"})
+    metrics = rig.devices("--window", "300ms")["gpu0"]["metrics"]
+    assert metrics["pcie_sent_bytes_per_s"] == pytest.approx(20 * GIB, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("driver", "first_field"),
+    [
+        ("570.172.08", None),
+        ("575.51.03", 251),
+        ("576.02", 251),
+        ("580.65.06", 251),
+        ("580.76.05", 251),
+        ("580.82.07", 269),
+        ("580.126.09", 269),
+        ("590.44.01", 269),
+        (None, None),
+    ],
+)
+def test_throttle_times_follow_the_drivers_numbering(rig, driver, first_field):
+    fields = {f"field.{number}": number * 10**9 for number in (74, *range(251, 272))}
+    rig.nvidia({**H100, **fields}, library={"driver": driver})
+    metrics = rig.devices()["gpu0"]["metrics"]
+    times = [metrics[f"throttled_{x}_s"] for x in ("thermal", "hardware_thermal", "power_brake")]
+    assert times == [first_field and pytest.approx(first_field + step) for step in range(3)]
+    assert metrics["throttled_power_s"] == 74
+
+
+def loaded_mig_card(**changes):
+    card = {**mig_card("a"), "gpm": "0 12", **changes}
+    card["mig"][0]["gpm"] = "0 0"
+    card["mig"][1]["gpm"] = "0 73"
+    return card
+
+
+def test_load_under_mig_comes_from_gpm(rig):
+    rig.nvidia(loaded_mig_card(), {**H100, "busy": 5, "gpm": "0 99"})
+    assert "add --window" in rig.call().stdout
+    loads = [gpu["metrics"]["utilization_pct"] for gpu in rig.devices("--window", "110ms").values()]
+    assert loads == [12, 0, 73, 5]
+    report = rig.measure("sleep", 0.5, flags=["--gpu", "0.3"])
+    assert by_id(report)["gpu0.3"]["mean_utilization_pct"] == pytest.approx(73)
+
+
+def test_without_gpm_the_text_says_why_mig_has_no_load(rig):
+    rig.nvidia(loaded_mig_card(architecture=7))
+    devices = rig.devices("--window", "110ms").values()
+    assert [device["missing"]["utilization_pct"] for device in devices] == ["unsupported"] * 3
+    assert "gpu0 is in MIG mode, where load is unknown without GPM" in rig.call().stdout
+
+
+def test_gpm_that_is_denied_spoils_only_its_readings(rig):
+    rig.nvidia(loaded_mig_card(**{"fail.nvmlGpmMigSampleGet": 4}))
+    instance = rig.devices("--window", "110ms")["gpu0.3"]
+    assert instance["missing"]["utilization_pct"] == "denied"
+    assert instance["metrics"]["memory_used_bytes"] == GIB
+
+
+def test_gpm_is_not_sampled_at_every_reading(rig):
+    rig.nvidia(loaded_mig_card())
+    seconds = rig.measure("sleep", 1.5, flags=["--period", "20ms"])["duration_s"]
+    assert 2 <= len(rig.calls("nvmlGpmSampleGet")) <= 4 + 2 * seconds
 
 
 def test_errors_and_time_throttled(rig):

@@ -6,6 +6,7 @@ import pwd
 import pytest
 
 from machines import GIB, H100, MIB, amd, drm_card, drm_client, kfd_node, kfd_process, process
+from rig import SEES_HOST_PIDS
 
 CONTAINER = "0123456789abcdef" * 4
 
@@ -98,6 +99,7 @@ def test_a_name_with_bad_bytes_and_escapes_stays_text(rig):
         assert not {"\x1b", "\x07"} & set(rig.call(*command).stdout)
 
 
+@pytest.mark.skipif(not SEES_HOST_PIDS, reason="in a container, this process would have no name")
 def test_a_live_process(rig):
     rig.nvidia({**H100, "compute": f"{os.getpid()} 1"})
     del rig.env["GPUWATT_SYSROOT"]

@@ -70,6 +70,31 @@ def test_dcgm_exporters_names_units_and_labels(rig):
         assert server.values("gpuwatt_power_watts") == []
 
 
+def test_a_mig_instance_has_its_load(rig):
+    card = mig_card("a")
+    card["mig"][1]["gpm"] = "0 75"
+    rig.nvidia(L40S, card)
+    with Server(rig, *QUICK, "--names", "gpuwatt,dcgm") as server:
+        wait_for(lambda: server.values("gpuwatt_utilization_ratio", device="gpu1.3") == [0.75])
+        assert server.values("DCGM_FI_PROF_GR_ENGINE_ACTIVE") == [0.75]
+
+
+def test_an_xid_has_a_count_and_a_time_that_stays(rig):
+    trigger = rig.folder / "fault"
+    rig.nvidia({**L40S, "xid": f"31 {trigger}"})
+    with Server(rig, *QUICK) as server:
+        wait_for(lambda: server.values("gpuwatt_xid_errors_total") == [0])
+        assert server.values("gpuwatt_xid_last_time_seconds") == [0]
+        before = time.time()
+        trigger.touch()
+        wait_for(lambda: server.values("gpuwatt_xid_errors_total") == [1])
+        [noticed] = server.values("gpuwatt_xid_last_time_seconds")
+        assert before - 0.01 <= noticed <= time.time()
+        wait_for(lambda: server.values("gpuwatt_sample_timestamp_seconds")[0] > noticed + 0.1)
+        assert server.values("gpuwatt_xid_last_time_seconds") == [noticed]
+        assert server.values("gpuwatt_device_up") == [1]
+
+
 def test_a_name_stays_text_in_a_label(rig):
     host(rig)
     rig.nvidia(L40S)

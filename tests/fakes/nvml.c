@@ -213,7 +213,10 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(struct section *gpu, uint64_t *bit
     return nvmlDeviceGetCurrentClocksEventReasons(gpu, bits);
 }
 
-/* "field.ID VALUE [GROWTH_PER_SECOND]". Small values come as 32 bits, with junk above them. */
+/*
+ * "field.ID VALUE [GROWTH_PER_SECOND [WRAP [TYPE]]]". A temperature comes as 32 bits, and others as
+ * 64 unless TYPE says otherwise. Above 32-bit values there is junk.
+ */
 static void give_field(struct section *gpu, struct nvml_field *field)
 {
     char key[32];
@@ -224,7 +227,9 @@ static void give_field(struct section *gpu, struct nvml_field *field)
     int64_t number = script_field(value, 0, 0) + script_counter(script_field(value, 1, 0), 1);
 
     field->result = value ? NVML_OK : NVML_UNSUPPORTED;
-    field->type = field->id == NVML_FIELD_MEMORY_TEMPERATURE ? NVML_U32 : NVML_U64;
+    field->type = (int)script_field(
+        value, 3, field->id == NVML_FIELD_MEMORY_TEMPERATURE ? NVML_U32 : NVML_U64);
+    number %= script_field(value, 2, INT64_MAX);
     field->value.u64 = field->type == NVML_U32 ? UINT64_MAX : (uint64_t)number;
     if (field->type == NVML_U32)
         field->value.u32 = (uint32_t)number;

@@ -1,6 +1,7 @@
 /* The test NVML's MIG instances, processes, events and GPM. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "nvml_fake.h"
 
@@ -106,10 +107,19 @@ int nvmlDeviceGetProcessUtilization(struct section *gpu, struct nvml_process_loa
     return code || *count ? code : NVML_NOT_FOUND;
 }
 
-/* For each GPU that is watched, 1 + how many of its lines "xid CODE" were delivered. */
+/* For each GPU that is watched, 1 + how many of its lines "xid" were delivered. */
 struct event_set {
     size_t delivered[SCRIPT_SECTIONS];
+    bool is_past[SCRIPT_SECTIONS][SECTION_LINES]; /* the Xid came before the GPU was watched */
 };
+
+/* "xid CODE" comes as soon as the GPU is watched, and "xid CODE PATH" when that file appears. */
+static const char *xid_trigger(const char *xid)
+{
+    const char *blank = strchr(xid, ' ');
+
+    return blank ? blank + 1 : NULL;
+}
 
 int nvmlEventSetCreate(struct event_set **set)
 {
@@ -127,22 +137,43 @@ int nvmlEventSetFree(struct event_set *set)
 
 int nvmlDeviceRegisterEvents(struct section *gpu, uint64_t types, struct event_set *set)
 {
+    const char *xid;
+
+    for (size_t i = 0; (xid = script_text(gpu, "xid", i)); i++)
+        set->is_past[gpu->gpu][i] = xid_trigger(xid) && access(xid_trigger(xid), F_OK) == 0;
     set->delivered[gpu->gpu] = types == NVML_XID_EVENT;
     return fake_enter(gpu, __func__);
 }
 
+static bool take_xid(struct event_set *set, struct section *gpu, struct nvml_event *event)
+{
+    size_t *delivered = &set->delivered[gpu->gpu];
+
+    while (set->is_past[gpu->gpu][*delivered - 1])
+        ++*delivered;
+
+    const char *xid = script_text(gpu, "xid", *delivered - 1);
+
+    if (!xid || (xid_trigger(xid) && access(xid_trigger(xid), F_OK) != 0))
+        return false;
+    ++*delivered;
+    *event =
+        (struct nvml_event){(nvml_handle)gpu, NVML_XID_EVENT, (uint64_t)script_field(xid, 0, 0)};
+    return true;
+}
+
+/* As in the real library, one failing GPU fails the wait for every GPU of its set. */
 int nvmlEventSetWait_v2(struct event_set *set, struct nvml_event *event, unsigned timeout_ms)
 {
-    for (unsigned i = 0; timeout_ms == 0 && i < script_gpu_count(); i++) {
-        const char *xid =
-            set->delivered[i] ? script_text(script_gpu(i), "xid", set->delivered[i] - 1) : NULL;
+    for (unsigned i = 0; i < script_gpu_count(); i++) {
+        int code = set->delivered[i] ? fake_enter(script_gpu(i), __func__) : NVML_OK;
 
-        if (xid) {
-            set->delivered[i]++;
-            *event = (struct nvml_event){(nvml_handle)script_gpu(i), NVML_XID_EVENT,
-                                         (uint64_t)script_field(xid, 0, 0)};
+        if (code)
+            return code;
+    }
+    for (unsigned i = 0; timeout_ms == 0 && i < script_gpu_count(); i++) {
+        if (set->delivered[i] && take_xid(set, script_gpu(i), event))
             return NVML_OK;
-        }
     }
     return NVML_TIMEOUT;
 }
@@ -185,7 +216,7 @@ int nvmlGpmMigSampleGet(struct section *gpu, unsigned instance, struct gpm_sampl
     return sample->of ? fake_enter(gpu, __func__) : NVML_BAD_ARGUMENT;
 }
 
-/* "gpm" lists a percentage for each metric id from 0. */
+/* "gpm" lists a value for each metric id from 0. -1 is one that is not supported. */
 int nvmlGpmMetricsGet(struct nvml_gpm_request *request)
 {
     const struct gpm_sample *earlier = (const void *)request->earlier;

@@ -6,6 +6,7 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
@@ -16,6 +17,9 @@ GPUWATT = BUILD / "bin/gpuwatt"
 ACTOR = BUILD / "tests/actor"
 PYTHON = sys.executable
 KEPT_VARIABLES = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+HOST_PID_NAMESPACE = 0xEFFFFFFC
+# In a container, gpuwatt names only processes that hold a GPU's device file open.
+SEES_HOST_PIDS = os.stat("/proc/self/ns/pid").st_ino == HOST_PID_NAMESPACE
 
 
 def without_privileges():
@@ -65,7 +69,8 @@ def said(report, words, where="warnings"):
 
 
 def script_lines(section):
-    for key, value in section.items():
+    # Instances come last, since every line after "mig" belongs to that instance.
+    for key, value in sorted(section.items(), key=lambda item: item[0] == "mig"):
         for item in value if isinstance(value, list) else [value]:
             if key == "mig":
                 yield from ["mig", *script_lines(item)]
@@ -112,6 +117,22 @@ class Rig:
             "FAKE_NVML", {"driver": "590.48.01", "cuda": 13010, **(library or {})}, numbered
         )
         self.env["GPUWATT_NVML_LIBRARY"] = str(BUILD / "fakes" / variant / "libnvidia-ml.so.1")
+
+    def replay(self, capture):
+        """Switches to the machine of a `doctor --capture`, and returns its unpacked folder."""
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        subprocess.run(["tar", "xf", self.folder / capture, "-C", folder], check=True)
+        self.env["GPUWATT_SYSROOT"] = str(folder)
+        self.env.pop("GPUWATT_NVML_LIBRARY", None)
+        if (folder / "nvml.txt").exists():
+            self.env["GPUWATT_NVML_LIBRARY"] = str(BUILD / "fakes/nvml-replay/libnvidia-ml.so.1")
+            self.env["NVML_CAPTURE"] = str(folder / "nvml.txt")
+        return folder
+
+    def pid_namespace(self, number=HOST_PID_NAMESPACE + 1000):
+        """Puts gpuwatt into a container, as far as the machine's /proc tells."""
+        (self.root / "proc/self/ns").mkdir(parents=True)
+        (self.root / "proc/self/ns/pid").symlink_to(f"pid:[{number}]")
 
     def calls(self, function):
         """The GPU of each call that a test library took."""

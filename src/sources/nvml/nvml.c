@@ -1,11 +1,10 @@
 /* NVIDIA GPUs through NVML, the library that comes with the driver. */
 #include <string.h>
 
+#include "base/parse.h"
 #include "sources/nvml/nvml.h"
+#include "sources/pid_namespace.h"
 #include "sources/registry.h"
-
-#define MOST_GPUS 256
-#define MOST_MIG_SLOTS 64
 
 static const struct {
     int result;
@@ -39,6 +38,19 @@ static void explain_start_failure(struct source *source, int result)
     }
     source_fail(source, GPUWATT_FAILED, "See whether `nvidia-smi` works.",
                 "NVML did not start (code %d)", result);
+}
+
+bool nvml_driver_is_from(const struct nvml *nvml, unsigned major, unsigned minor)
+{
+    const char *rest = nvml->driver_version;
+    uint64_t own_major;
+    uint64_t own_minor = 0;
+
+    if (!scan_uint(&rest, 10, &own_major))
+        return false;
+    if (scan_prefix(&rest, "."))
+        scan_uint(&rest, 10, &own_minor);
+    return own_major > major || (own_major == major && own_minor >= minor);
 }
 
 static void set_text(struct gpuwatt_device *device, enum property property,
@@ -84,6 +96,7 @@ static void add_instance(struct source *source, struct gpuwatt_device *card, uns
     struct nvml_device *instance = device->handle;
 
     instance->handle = handle;
+    instance->is_in_mig_mode = true;
     device->parent = card;
     device->number = (int)slot;
     set_text(device, PROPERTY_NAME, nvml->api.name);
@@ -92,24 +105,33 @@ static void add_instance(struct source *source, struct gpuwatt_device *card, uns
     nvml_add_sensors(device);
     if (NVML_CALL(nvml->api.gpu_instance, handle, &instance->gpu_instance) != NVML_OK)
         return;
-    nvml_add_activity(device);
+    nvml_add_activity(nvml, device);
     if (NVML_CALL(nvml->api.compute_instance, handle, &compute_instance) == NVML_OK)
         device_set(device, PROPERTY_RUNTIME_ID, "MIG-%s/%u/%u", device_get(card, PROPERTY_UUID, ""),
                    instance->gpu_instance, compute_instance);
+}
+
+static bool is_in_mig_mode(const struct nvml *nvml, nvml_handle handle)
+{
+    unsigned is_on = 0;
+    unsigned pending;
+
+    return NVML_CALL(nvml->api.mig_mode, handle, &is_on, &pending) == NVML_OK && is_on;
 }
 
 static void add_instances(struct source *source, struct gpuwatt_device *card)
 {
     const struct nvml *nvml = source->state;
     const struct nvml_device *gpu = card->handle;
-    unsigned is_on = 0;
-    unsigned pending;
     unsigned slots = 0;
 
-    if (NVML_CALL(nvml->api.mig_mode, gpu->handle, &is_on, &pending) != NVML_OK || !is_on)
+    if (!gpu->is_in_mig_mode)
         return;
+    device_set(card, PROPERTY_NOTE, "in MIG mode, where %s",
+               gpu->has_gpm ? "load comes only from the driver's GPM counters"
+                            : "load is unknown without GPM, which needs Hopper or later");
     NVML_CALL(nvml->api.mig_slots, gpu->handle, &slots);
-    for (unsigned slot = 0; slot < MIN(slots, MOST_MIG_SLOTS); slot++)
+    for (unsigned slot = 0; slot < MIN(slots, NVML_MOST_MIG_SLOTS); slot++)
         add_instance(source, card, slot);
     if (!inventory_has_parts(&source->found, card))
         device_set(card, PROPERTY_NOTE, "in MIG mode, with no instance that this user can see");
@@ -132,20 +154,24 @@ static void add_gpu(struct source *source, unsigned index, struct nvml_opening o
     device->state = opening.state;
     if (device->state != GPUWATT_OK)
         return;
-    ((struct nvml_device *)device->handle)->handle = opening.handle;
+
+    struct nvml_device *gpu = device->handle;
+
+    gpu->handle = opening.handle;
     source_note_progress(source);
     identify(nvml, device);
     nvml_add_sensors(device);
     nvml_add_fields(device);
-    nvml_add_activity(device);
     nvml_add_xids(device);
+    gpu->is_in_mig_mode = is_in_mig_mode(nvml, gpu->handle);
+    nvml_add_activity(nvml, device);
     add_instances(source, device);
     nvml_add_power(source, device);
 }
 
 static void add_gpus(struct source *source, unsigned count)
 {
-    struct nvml_opening openings[MOST_GPUS];
+    struct nvml_opening openings[NVML_MOST_GPUS];
 
     nvml_take_handles(source, openings, count);
     for (unsigned i = 0; i < count; i++)
@@ -168,22 +194,31 @@ static int start(struct nvml *nvml, unsigned *count)
     return *count > 0 ? NVML_OK : NVML_NO_GPU;
 }
 
-static void open_nvml(struct source *source)
+void *nvml_open_library(struct source *source)
 {
     /* Without ".1" the name is often the CUDA toolkit's stub. WSL2 keeps its copy off the path. */
     static const char *const names[] = {"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1",
                                         NULL};
-    struct nvml *nvml = source->state;
-    unsigned count = 0;
-    void *library = source_open_library(
+
+    return source_open_library(
         source, source->options.nvml_library, names,
         "For an NVIDIA GPU, install its driver, start the container with `--gpus all`, or give the "
         "library's path with --nvml-library.");
+}
 
+static void open_nvml(struct source *source)
+{
+    struct nvml *nvml = source->state;
+    unsigned count = 0;
+    void *library = nvml_open_library(source);
+
+    if (!library && !source_is_broken(&source->outcome))
+        nvml_explain_jetson(source);
     if (!library)
         return;
     nvml_resolve(library, &nvml->api);
     sysfile_name(&nvml->meminfo, &source->root, "/proc/meminfo");
+    nvml->is_in_container = is_in_pid_namespace(&source->root);
 
     int result = start(nvml, &count);
 
@@ -191,7 +226,9 @@ static void open_nvml(struct source *source)
     if (result != NVML_OK)
         explain_start_failure(source, result);
     else
-        add_gpus(source, MIN(count, MOST_GPUS));
+        add_gpus(source, MIN(count, NVML_MOST_GPUS));
+    if (nvml_state(result) != GPUWATT_DENIED && result != NVML_VERSIONS_DIFFER)
+        nvml_explain_jetson(source);
 }
 
 static gpuwatt_state read_nvml(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
@@ -205,10 +242,10 @@ static void close_nvml(struct source *source)
 {
     struct nvml *nvml = source->state;
 
-    for (size_t i = 0; i < source->found.count; i++)
+    for (size_t i = 0; i < source->found.count; i++) {
         nvml_release_activity(nvml, source->found.devices[i]->handle);
-    if (nvml->events)
-        NVML_CALL(nvml->api.events_free, nvml->events);
+        nvml_release_xids(nvml, source->found.devices[i]->handle);
+    }
     if (nvml->is_started && nvml->api.shutdown)
         nvml->api.shutdown();
     sysfile_close(&nvml->meminfo);

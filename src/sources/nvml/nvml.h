@@ -5,8 +5,10 @@
 #include "model/source.h"
 #include "sources/nvml/nvml_api.h"
 
+#define NVML_MOST_GPUS 256
+#define NVML_MOST_MIG_SLOTS 64
 #define NVML_FIELD_COUNT 11
-#define NVML_ACTIVITY_COUNT 4
+#define NVML_ACTIVITY_COUNT 7
 
 /* The source's state. */
 struct nvml {
@@ -15,8 +17,7 @@ struct nvml {
     char driver_version[NVML_TEXT_SIZE];
     int cuda_version;
     struct sysfile meminfo;
-    nvml_handle events;
-    uint64_t events_pass;
+    bool is_in_container; /* in a PID namespace other than the host's */
 };
 
 /* A call that serves several sensors is made once a pass. */
@@ -31,12 +32,24 @@ struct nvml_activity {
     nvml_handle samples[2]; /* the older first */
     int64_t sampled_ns;     /* 0 until the older holds one */
     struct nvml_gpm_metric results[NVML_ACTIVITY_COUNT];
+    double totals[NVML_ACTIVITY_COUNT]; /* each result times its span in seconds, added up */
+};
+
+struct nvml_xids {
+    uint64_t pass;
+    gpuwatt_state state;
+    nvml_handle events; /* NULL until the GPU is watched */
+    int64_t count;
+    int64_t last_code;
+    int64_t last_wall_ms;
 };
 
 /* The handle of a GPU or MIG instance. */
 struct nvml_device {
     nvml_handle handle;
     unsigned gpu_instance;
+    bool is_in_mig_mode; /* also true of an instance */
+    bool has_gpm;        /* of a GPU only */
 
     struct shared_call utilization_call;
     struct nvml_utilization utilization;
@@ -44,12 +57,8 @@ struct nvml_device {
     struct nvml_memory_v2 memory; /* version 0 if it came from the older call */
     struct shared_call fields_call;
     struct nvml_field fields[NVML_FIELD_COUNT];
-    uint64_t widened[NVML_FIELD_COUNT]; /* of counters that come in 32 bits */
     struct nvml_activity activity;
-
-    struct shared_call watch_call; /* made once, in the pass that it names */
-    int64_t xid_count;
-    int64_t last_xid;
+    struct nvml_xids xids;
 };
 
 /* A sensor's channel, where it is not one of nvml_add_sensors(). */
@@ -57,13 +66,20 @@ struct nvml_family {
     gpuwatt_state (*read)(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw);
 };
 
-/* None of these asks what the GPU supports: the first reading tells. */
+/* Whether the driver's version is known, and is at least `major`.`minor`. */
+bool nvml_driver_is_from(const struct nvml *nvml, unsigned major, unsigned minor);
+
+/* These do not ask what the GPU supports: the first reading tells. */
 void nvml_add_sensors(struct gpuwatt_device *device);
 void nvml_add_fields(struct gpuwatt_device *device);
-void nvml_add_activity(struct gpuwatt_device *device);
 void nvml_add_xids(struct gpuwatt_device *device);
+/* Adds the sensors of GPM. Call it after the above, whose load and PCIe sensors it may replace. */
+void nvml_add_activity(const struct nvml *nvml, struct gpuwatt_device *device);
 /* Adds the GPU's energy and power sensors, and a module device if the GPU is part of one. */
 void nvml_add_power(struct source *source, struct gpuwatt_device *gpu);
+
+/* Call it when discovery is over. If a Jetson is why NVML gives little, the source says so. */
+void nvml_explain_jetson(struct source *source);
 
 /* A field's value of any type, or -1 if it is a real number out of range. */
 int64_t nvml_field_value(const struct nvml_field *field);
@@ -71,6 +87,10 @@ gpuwatt_state nvml_read_sensor(struct source *source, struct gpuwatt_sensor *sen
 gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *device,
                                   struct process_list *list);
 void nvml_release_activity(const struct nvml *nvml, struct nvml_device *device);
+void nvml_release_xids(const struct nvml *nvml, struct nvml_device *device);
+
+/* Opens the library that the options name, or the driver's. NULL if that fails the source. */
+void *nvml_open_library(struct source *source);
 
 /* How taking a GPU's handle went. The state is GPUWATT_ASLEEP if it was not tried. */
 struct nvml_opening {

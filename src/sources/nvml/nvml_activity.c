@@ -5,29 +5,52 @@
 #include "base/clock.h"
 #include "sources/nvml/nvml.h"
 
-#define SHORTEST_SPAN_NS (100 * MILLISECOND)
+/* The driver refreshes its samples this often. Later spans are longer, to keep the cost low. */
+#define FIRST_SPAN_NS (100 * MILLISECOND)
+#define LATER_SPAN_NS (500 * MILLISECOND)
 #define RAW_PER_PERCENT 100
+#define MIB 0x1p20
 
-/* In the order of the metrics from METRIC_SM_ACTIVE on. */
-static const unsigned ids[NVML_ACTIVITY_COUNT] = {NVML_GPM_SM_ACTIVE, NVML_GPM_OCCUPANCY,
-                                                  NVML_GPM_TENSOR_ACTIVE, NVML_GPM_DRAM_ACTIVE};
+enum use {
+    ALWAYS,
+    IN_MIG_MODE, /* where the usual call for the load is refused */
+    FOR_PCIE,    /* of a whole GPU, whose own byte counters wrap too quickly */
+};
 
-_Static_assert(METRIC_DRAM_ACTIVE - METRIC_SM_ACTIVE + 1 == NVML_ACTIVITY_COUNT,
-               "keep them together");
+static const struct {
+    unsigned id;
+    enum use use;
+    enum metric metric;
+    enum metric total; /* for PCIe: the counter that adds up the rate */
+} figures[NVML_ACTIVITY_COUNT] = {
+    {NVML_GPM_GRAPHICS_ACTIVE, IN_MIG_MODE, METRIC_UTILIZATION},
+    {NVML_GPM_SM_ACTIVE, ALWAYS, METRIC_SM_ACTIVE},
+    {NVML_GPM_OCCUPANCY, ALWAYS, METRIC_SM_OCCUPANCY},
+    {NVML_GPM_TENSOR_ACTIVE, ALWAYS, METRIC_TENSOR_ACTIVE},
+    {NVML_GPM_DRAM_ACTIVE, ALWAYS, METRIC_DRAM_ACTIVE},
+    {NVML_GPM_PCIE_SENT_MIB_PER_S, FOR_PCIE, METRIC_PCIE_SEND_RATE, METRIC_PCIE_SENT},
+    {NVML_GPM_PCIE_RECEIVED_MIB_PER_S, FOR_PCIE, METRIC_PCIE_RECEIVE_RATE, METRIC_PCIE_RECEIVED},
+};
 
 static nvml_handle card_handle(const struct gpuwatt_device *device)
 {
     return ((const struct nvml_device *)device_card(device)->handle)->handle;
 }
 
+static int query_support(const struct nvml_api *api, nvml_handle card)
+{
+    struct nvml_gpm_support support = {NVML_GPM_VERSION};
+    int result = NVML_CALL(api->gpm_support, card, &support);
+
+    return result == NVML_OK && !support.is_supported ? NVML_UNSUPPORTED : result;
+}
+
 static int prepare(const struct nvml_api *api, const struct gpuwatt_device *device,
                    struct nvml_activity *activity)
 {
-    struct nvml_gpm_support support = {NVML_GPM_VERSION};
-    int result = NVML_CALL(api->gpm_support, card_handle(device), &support);
+    const struct nvml_device *card = device_card(device)->handle;
+    int result = card->has_gpm ? NVML_OK : query_support(api, card->handle);
 
-    if (result == NVML_OK && !support.is_supported)
-        return NVML_UNSUPPORTED;
     for (size_t i = 0; result == NVML_OK && i < 2; i++) {
         if (!activity->samples[i])
             result = NVML_CALL(api->gpm_new, &activity->samples[i]);
@@ -45,7 +68,16 @@ static int take_sample(const struct nvml_api *api, const struct gpuwatt_device *
     return NVML_CALL(api->gpm_sample, gpu->handle, sample);
 }
 
-static gpuwatt_state compare_samples(const struct nvml_api *api, struct nvml_activity *activity)
+static gpuwatt_state state_of(const struct nvml_gpm_metric *result)
+{
+    /* The range also keeps out NaN, and what would overflow a reading. */
+    bool is_possible = result->value >= 0 && result->value < 1e9;
+
+    return result->result == NVML_OK && !is_possible ? GPUWATT_FAILED : nvml_state(result->result);
+}
+
+static gpuwatt_state compare_samples(const struct nvml_api *api, struct nvml_activity *activity,
+                                     int64_t span_ns)
 {
     struct nvml_gpm_request *request = calloc(1, sizeof(*request));
 
@@ -56,21 +88,25 @@ static gpuwatt_state compare_samples(const struct nvml_api *api, struct nvml_act
     request->earlier = activity->samples[0];
     request->later = activity->samples[1];
     for (size_t i = 0; i < NVML_ACTIVITY_COUNT; i++)
-        request->metrics[i].id = ids[i];
+        request->metrics[i].id = figures[i].id;
 
     int result = NVML_CALL(api->gpm_metrics, request);
 
     memcpy(activity->results, request->metrics, sizeof(activity->results));
     free(request);
+    for (size_t i = 0; result == NVML_OK && i < NVML_ACTIVITY_COUNT; i++) {
+        if (state_of(&activity->results[i]) == GPUWATT_OK)
+            activity->totals[i] += activity->results[i].value * to_seconds(span_ns);
+    }
     return nvml_state(result);
 }
 
 static gpuwatt_state refresh(const struct nvml_api *api, const struct gpuwatt_device *device,
                              struct nvml_activity *activity)
 {
-    int64_t now_ns = monotonic_ns();
+    int64_t shortest_ns = activity->state == GPUWATT_PENDING ? FIRST_SPAN_NS : LATER_SPAN_NS;
 
-    if (activity->sampled_ns && now_ns - activity->sampled_ns < SHORTEST_SPAN_NS)
+    if (activity->sampled_ns && monotonic_ns() - activity->sampled_ns < shortest_ns)
         return activity->state;
 
     int result = activity->samples[1] ? NVML_OK : prepare(api, device, activity);
@@ -80,7 +116,10 @@ static gpuwatt_state refresh(const struct nvml_api *api, const struct gpuwatt_de
     if (result != NVML_OK)
         return nvml_state(result);
 
-    gpuwatt_state state = activity->sampled_ns ? compare_samples(api, activity) : GPUWATT_PENDING;
+    int64_t now_ns = monotonic_ns();
+    gpuwatt_state state = activity->sampled_ns
+                              ? compare_samples(api, activity, now_ns - activity->sampled_ns)
+                              : GPUWATT_PENDING;
     nvml_handle newer = activity->samples[1];
 
     activity->samples[1] = activity->samples[0];
@@ -89,31 +128,62 @@ static gpuwatt_state refresh(const struct nvml_api *api, const struct gpuwatt_de
     return state;
 }
 
+static size_t figure_of(enum metric metric)
+{
+    size_t i = 0;
+
+    while (i + 1 < NVML_ACTIVITY_COUNT && figures[i].metric != metric && figures[i].total != metric)
+        i++;
+    return i;
+}
+
 static gpuwatt_state read_activity(struct source *source, struct gpuwatt_sensor *sensor,
                                    int64_t *raw)
 {
     const struct nvml *nvml = source->state;
     struct nvml_activity *activity = &((struct nvml_device *)sensor->device->handle)->activity;
-    const struct nvml_gpm_metric *result = &activity->results[sensor->metric - METRIC_SM_ACTIVE];
+    size_t i = figure_of(sensor->metric);
+    const struct nvml_gpm_metric *result = &activity->results[i];
 
     if (source_is_new_pass(source, &activity->pass))
         activity->state = refresh(&nvml->api, sensor->device, activity);
-    if (activity->state != GPUWATT_OK)
-        return activity->state;
-    if (result->result != NVML_OK)
-        return nvml_state(result->result);
-    if (!(result->value >= 0))
-        return GPUWATT_FAILED;
-    *raw = (int64_t)(RAW_PER_PERCENT * MIN(result->value, 100) + 0.5);
+
+    gpuwatt_state state = activity->state == GPUWATT_OK ? state_of(result) : activity->state;
+
+    if (state != GPUWATT_OK)
+        return state;
+    if (figures[i].use != FOR_PCIE)
+        *raw = (int64_t)(RAW_PER_PERCENT * MIN(result->value, 100) + 0.5);
+    else if (sensor->metric == figures[i].total)
+        *raw = (int64_t)MIN(activity->totals[i] * MIB, 0x1p62);
+    else
+        *raw = (int64_t)(result->value * MIB);
     return GPUWATT_OK;
 }
 
-void nvml_add_activity(struct gpuwatt_device *device)
+static struct gpuwatt_sensor *add_sensor(struct gpuwatt_device *device, enum metric metric,
+                                         double scale)
 {
     static const struct nvml_family family = {read_activity};
+    struct gpuwatt_sensor *sensor = device_add_sensor(device, metric, scale);
 
-    for (enum metric metric = METRIC_SM_ACTIVE; metric <= METRIC_DRAM_ACTIVE; metric++)
-        device_add_sensor(device, metric, 1.0 / RAW_PER_PERCENT)->channel = &family;
+    sensor->channel = &family;
+    return sensor;
+}
+
+void nvml_add_activity(const struct nvml *nvml, struct gpuwatt_device *device)
+{
+    struct nvml_device *gpu = device->handle;
+
+    gpu->has_gpm = !device->parent && query_support(&nvml->api, gpu->handle) == NVML_OK;
+    for (size_t i = 0; i < NVML_ACTIVITY_COUNT; i++) {
+        if (figures[i].use == ALWAYS || (figures[i].use == IN_MIG_MODE && gpu->is_in_mig_mode)) {
+            add_sensor(device, figures[i].metric, 1.0 / RAW_PER_PERCENT);
+        } else if (figures[i].use == FOR_PCIE && gpu->has_gpm) {
+            add_sensor(device, figures[i].metric, 1);
+            add_sensor(device, figures[i].total, 1)->flags = SENSOR_PRIVATE;
+        }
+    }
 }
 
 void nvml_release_activity(const struct nvml *nvml, struct nvml_device *device)

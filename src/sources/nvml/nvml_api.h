@@ -64,13 +64,18 @@ enum nvml_field_id {
     NVML_FIELD_THERMAL_THROTTLED_NS = 269,
     NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS = 270,
     NVML_FIELD_BRAKE_THROTTLED_NS = 271,
+    /* Where the last three start in drivers from 575 until 580.82. */
+    NVML_FIELD_EARLY_THERMAL_THROTTLED_NS = 251,
 };
 
 enum nvml_gpm_id {
+    NVML_GPM_GRAPHICS_ACTIVE = 1,
     NVML_GPM_SM_ACTIVE = 2,
     NVML_GPM_OCCUPANCY = 3,
     NVML_GPM_TENSOR_ACTIVE = 5,
     NVML_GPM_DRAM_ACTIVE = 10,
+    NVML_GPM_PCIE_SENT_MIB_PER_S = 20,
+    NVML_GPM_PCIE_RECEIVED_MIB_PER_S = 21,
 };
 
 enum nvml_value_type {

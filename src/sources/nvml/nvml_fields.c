@@ -1,7 +1,4 @@
-/*
- * The readings that NVML gives as fields, all in one call. PCIe traffic comes from counters:
- * nvmlDeviceGetPcieThroughput() would block for 20 ms each way.
- */
+/* The readings that NVML gives as fields, all in one call. */
 #include <limits.h>
 
 #include "sources/nvml/nvml.h"
@@ -27,12 +24,46 @@ static const struct {
     {METRIC_THROTTLED_POWER_BRAKE, 1e-9, NVML_FIELD_BRAKE_THROTTLED_NS},
 };
 
-static int fetch_fields(const struct nvml_api *api, struct nvml_device *device)
+/* In these drivers, the usual numbers of three throttle times are settings of power smoothing. */
+static unsigned id_for_driver(const struct nvml *nvml, unsigned id)
+{
+    bool has_moved = id >= NVML_FIELD_THERMAL_THROTTLED_NS && id <= NVML_FIELD_BRAKE_THROTTLED_NS &&
+                     nvml_driver_is_from(nvml, 575, 0) && !nvml_driver_is_from(nvml, 580, 82);
+
+    return has_moved ? id - NVML_FIELD_THERMAL_THROTTLED_NS + NVML_FIELD_EARLY_THERMAL_THROTTLED_NS
+                     : id;
+}
+
+static int fetch_fields(const struct nvml *nvml, struct nvml_device *device)
 {
     for (size_t i = 0; i < NVML_FIELD_COUNT; i++)
-        device->fields[i] =
-            (struct nvml_field){fields[i].id, fields[i].scope, .result = NVML_UNSUPPORTED};
-    return NVML_CALL(api->fields, device->handle, NVML_FIELD_COUNT, device->fields);
+        device->fields[i] = (struct nvml_field){id_for_driver(nvml, fields[i].id), fields[i].scope,
+                                                .result = NVML_UNSUPPORTED};
+    return NVML_CALL(nvml->api.fields, device->handle, NVML_FIELD_COUNT, device->fields);
+}
+
+/* Whether a value that the driver gave without an error means what its field promises. */
+static bool is_meaningful(const struct nvml *nvml, unsigned id, int64_t value)
+{
+    switch (id) {
+    case NVML_FIELD_MEMORY_TEMPERATURE:
+        /* Cards without this sensor may answer 0 instead of refusing. */
+        return value != 0;
+    case NVML_FIELD_PCIE_RECEIVED_BYTES:
+    case NVML_FIELD_PCIE_SENT_BYTES:
+        /*
+         * These are known to wrap at 32 bits, which a busy link does several times a second. Only
+         * a value beyond 32 bits shows that a counter is wider, whatever type the field states.
+         */
+        return value > UINT32_MAX;
+    case NVML_FIELD_THERMAL_THROTTLED_NS:
+    case NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS:
+    case NVML_FIELD_BRAKE_THROTTLED_NS:
+        /* No older driver has these, and one of unknown version may number them either way. */
+        return nvml_driver_is_from(nvml, 575, 0);
+    default:
+        return true;
+    }
 }
 
 int64_t nvml_field_value(const struct nvml_field *field)
@@ -61,21 +92,14 @@ static gpuwatt_state read_field(struct source *source, struct gpuwatt_sensor *se
     while (i + 1 < NVML_FIELD_COUNT && fields[i].metric != sensor->metric)
         i++;
     if (source_is_new_pass(source, &device->fields_call.pass))
-        device->fields_call.result = fetch_fields(&nvml->api, device);
+        device->fields_call.result = fetch_fields(nvml, device);
 
     const struct nvml_field *field = &device->fields[i];
 
     if (device->fields_call.result != NVML_OK || field->result != NVML_OK)
         return nvml_state(device->fields_call.result ? device->fields_call.result : field->result);
     *raw = nvml_field_value(field);
-    if (field->type == NVML_U32 &&
-        (sensor->metric == METRIC_PCIE_RECEIVED || sensor->metric == METRIC_PCIE_SENT)) {
-        device->widened[i] += (uint32_t)(field->value.u32 - device->widened[i]);
-        *raw = (int64_t)device->widened[i];
-    }
-    /* Cards without this sensor may answer 0 instead of refusing. */
-    return sensor->metric == METRIC_TEMPERATURE_MEMORY && *raw == 0 ? GPUWATT_UNSUPPORTED
-                                                                    : GPUWATT_OK;
+    return is_meaningful(nvml, fields[i].id, *raw) ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
 }
 
 void nvml_add_fields(struct gpuwatt_device *device)
@@ -84,7 +108,4 @@ void nvml_add_fields(struct gpuwatt_device *device)
 
     for (size_t i = 0; i < NVML_FIELD_COUNT; i++)
         device_add_sensor(device, fields[i].metric, fields[i].scale)->channel = &family;
-    /* Each process widens these from the 32 bits that it first saw. */
-    device->sensors[METRIC_PCIE_RECEIVED].flags = SENSOR_PRIVATE;
-    device->sensors[METRIC_PCIE_SENT].flags = SENSOR_PRIVATE;
 }

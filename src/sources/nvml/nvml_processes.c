@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
-#include "base/parse.h"
 #include "sources/nvml/nvml.h"
+#include "sources/pid_namespace.h"
 
 #define OLD_ENTRY_SIZE 16
 #define LARGEST_ENTRY_SIZE 32 /* of either kind of list */
@@ -24,12 +24,9 @@ struct reply {
 /* Drivers from 535.43 up to 535.86 write a longer entry under the same function name. */
 static bool has_long_entries(const struct nvml *nvml)
 {
-    const char *rest = nvml->driver_version;
-    uint64_t minor;
-
-    if (scan_prefix(&rest, "535.") && scan_uint(&rest, 10, &minor))
-        return minor >= 43 && minor < 86;
-    return !*nvml->driver_version && nvml->api.protected_memory && !nvml->api.process_details;
+    if (*nvml->driver_version)
+        return nvml_driver_is_from(nvml, 535, 43) && !nvml_driver_is_from(nvml, 535, 86);
+    return nvml->api.protected_memory && !nvml->api.process_details;
 }
 
 /* A real buffer comes first: some libraries answer a probe for the size with "none". */
@@ -83,15 +80,42 @@ static int add_list(const struct nvml *nvml, const struct gpuwatt_device *device
     return result;
 }
 
+static bool is_listed(const struct gpuwatt_process *processes, size_t count, unsigned pid)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (processes[i].pid == (int)pid)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Loads have the host's PIDs even where the lists have a container's. In a container, work is
+ * therefore assigned only if the list is the host's too, and has every process that did any.
+ */
+static bool can_assign_loads(const struct reply *reply, const struct gpuwatt_process *processes,
+                             size_t count, bool has_host_pids)
+{
+    const struct nvml_process_load *loads = (const void *)reply->entries;
+
+    for (unsigned i = 0; i < reply->count; i++) {
+        if (loads[i].sm > 0 && !(has_host_pids && is_listed(processes, count, loads[i].pid)))
+            return false;
+    }
+    return true;
+}
+
 /* The driver leaves out idle processes, and says "not found" when all were idle. */
 static void add_loads(const struct nvml *nvml, const struct gpuwatt_device *device,
-                      struct gpuwatt_process *processes, size_t count)
+                      struct gpuwatt_process *processes, size_t count, bool has_host_pids)
 {
     const struct nvml_device *gpu = device->handle;
     struct reply reply = {0};
     int result = fetch(nvml, gpu->handle, NULL, &reply);
     const struct nvml_process_load *loads = (const void *)reply.entries;
 
+    if (nvml->is_in_container && !can_assign_loads(&reply, processes, count, has_host_pids))
+        result = NVML_UNSUPPORTED;
     for (struct gpuwatt_process *process = processes; process < ARRAY_END(processes, count);
          process++) {
         struct nvml_process_load newest = {0};
@@ -106,6 +130,19 @@ static void add_loads(const struct nvml *nvml, const struct gpuwatt_device *devi
             process->figures[PROCESS_UTILIZATION].state = nvml_state(result);
     }
     free(reply.entries);
+}
+
+static void complete_processes(struct source *source, const struct gpuwatt_device *device,
+                               struct gpuwatt_process *processes, size_t count)
+{
+    /* A GPU's users hold one of these open. The second is WSL2's. */
+    static const char *const device_files[] = {"/dev/nvidia", "/dev/dxg", NULL};
+    const struct nvml *nvml = source->state;
+    bool has_host_pids =
+        !nvml->is_in_container || !check_pids_are_local(source, device_files, processes, count);
+
+    if (!device->parent)
+        add_loads(nvml, device, processes, count, has_host_pids);
 }
 
 gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *device,
@@ -125,7 +162,7 @@ gpuwatt_state nvml_list_processes(struct source *source, struct gpuwatt_device *
         add_list(nvml, device, api->graphics_processes, api->old_graphics_processes, list));
 
     add_list(nvml, device, api->mps_processes, api->old_mps_processes, list);
-    if (list->count > first && !device->parent)
-        add_loads(nvml, device, list->items + first, list->count - first);
+    if (list->count > first)
+        complete_processes(source, device, list->items + first, list->count - first);
     return compute == GPUWATT_UNSUPPORTED ? graphics : compute;
 }

@@ -1,52 +1,90 @@
-/* Xid errors. NVML keeps no count of them, so they are counted from the first reading on. */
+/*
+ * Xid errors. NVML keeps no count of them, so they are counted from the first reading on. Each GPU
+ * has an event set of its own, because waiting on a set fails once any GPU in it is lost.
+ */
+#include "base/clock.h"
 #include "sources/nvml/nvml.h"
 
-#define MOST_EVENTS_A_PASS 1000
+/* The rest of a flood of events waits for later passes, so that it holds up no other reading. */
+#define MOST_EVENTS_A_PASS 64
 
-static int start_watching(struct nvml *nvml, const struct nvml_device *device)
+void nvml_release_xids(const struct nvml *nvml, struct nvml_device *device)
 {
-    int result = nvml->events ? NVML_OK : NVML_CALL(nvml->api.events_new, &nvml->events);
-
-    if (result != NVML_OK)
-        return result;
-    if (!nvml->api.events_next)
-        return NVML_NO_FUNCTION;
-    return NVML_CALL(nvml->api.events_watch, device->handle, NVML_XID_EVENT, nvml->events);
+    if (device->xids.events)
+        NVML_CALL(nvml->api.events_free, device->xids.events);
+    device->xids.events = NULL;
 }
 
-static void take_events(struct source *source)
+static gpuwatt_state start_watching(const struct nvml *nvml, struct nvml_device *device)
 {
-    const struct nvml *nvml = source->state;
-    struct nvml_event event;
+    nvml_handle events = NULL;
+    int result =
+        nvml->api.events_next ? NVML_CALL(nvml->api.events_new, &events) : NVML_NO_FUNCTION;
 
-    for (int i = 0;
-         i < MOST_EVENTS_A_PASS && nvml->api.events_next(nvml->events, &event, 0) == NVML_OK; i++) {
-        for (size_t j = 0; j < source->found.count; j++) {
-            struct nvml_device *device = source->found.devices[j]->handle;
+    if (result != NVML_OK)
+        return nvml_state(result);
+    device->xids.events = events;
+    result = NVML_CALL(nvml->api.events_watch, device->handle, NVML_XID_EVENT, events);
+    if (result == NVML_OK)
+        return GPUWATT_PENDING; /* "0 errors" would speak of no time at all */
+    nvml_release_xids(nvml, device);
+    return nvml_state(result);
+}
 
-            if (device->handle == event.device && event.type == NVML_XID_EVENT) {
-                device->xid_count++;
-                device->last_xid = (int64_t)event.data;
-            }
+static bool is_lost(const struct nvml *nvml, const struct nvml_device *device)
+{
+    struct nvml_memory_v1 memory;
+
+    return nvml_state(NVML_CALL(nvml->api.memory_v1, device->handle, &memory)) == GPUWATT_LOST;
+}
+
+/* Takes the events that have arrived, and waits for none. */
+static gpuwatt_state take_events(const struct nvml *nvml, struct nvml_device *device)
+{
+    struct nvml_xids *xids = &device->xids;
+    int result = NVML_OK;
+
+    for (int i = 0; result == NVML_OK && i < MOST_EVENTS_A_PASS; i++) {
+        struct nvml_event event = {0};
+
+        result = nvml->api.events_next(xids->events, &event, 0);
+        if (result == NVML_OK && event.type == NVML_XID_EVENT) {
+            xids->count++;
+            xids->last_code = (int64_t)event.data;
+            xids->last_wall_ms = wall_clock_ns() / MILLISECOND;
         }
     }
+    if (result == NVML_OK || result == NVML_TIMEOUT)
+        return GPUWATT_OK;
+    /* By nvml.h, this code says that "a GPU" is lost, which need not be this one. */
+    if (nvml_state(result) == GPUWATT_LOST && !is_lost(nvml, device))
+        return GPUWATT_FAILED;
+    return nvml_state(result);
+}
+
+static gpuwatt_state refresh(const struct nvml *nvml, struct nvml_device *device)
+{
+    gpuwatt_state state = device->xids.state;
+
+    /* These last, so the driver is not asked again. */
+    if (state == GPUWATT_LOST || state == GPUWATT_UNSUPPORTED)
+        return state;
+    return device->xids.events ? take_events(nvml, device) : start_watching(nvml, device);
 }
 
 static gpuwatt_state read_xids(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
 {
-    struct nvml *nvml = source->state;
     struct nvml_device *device = sensor->device->handle;
+    struct nvml_xids *xids = &device->xids;
 
-    if (device->watch_call.pass == 0)
-        device->watch_call = (struct shared_call){source->pass, start_watching(nvml, device)};
-    if (device->watch_call.result != NVML_OK)
-        return nvml_state(device->watch_call.result);
-    if (device->watch_call.pass == source->pass)
-        return GPUWATT_PENDING; /* "0 errors" would speak of no time at all */
-    if (source_is_new_pass(source, &nvml->events_pass))
-        take_events(source);
-    *raw = sensor->metric == METRIC_XID_ERRORS ? device->xid_count : device->last_xid;
-    return GPUWATT_OK;
+    if (source_is_new_pass(source, &xids->pass))
+        xids->state = refresh(source->state, device);
+    if (sensor->metric == METRIC_XID_ERRORS)
+        *raw = xids->count;
+    else
+        *raw = sensor->metric == METRIC_XID_LAST ? xids->last_code : xids->last_wall_ms;
+    /* The Xid that tells why a GPU was lost must outlast the GPU. */
+    return xids->count > 0 ? GPUWATT_OK : xids->state;
 }
 
 void nvml_add_xids(struct gpuwatt_device *device)
@@ -55,4 +93,5 @@ void nvml_add_xids(struct gpuwatt_device *device)
 
     device_add_sensor(device, METRIC_XID_ERRORS, 1)->channel = &family;
     device_add_sensor(device, METRIC_XID_LAST, 1)->channel = &family;
+    device_add_sensor(device, METRIC_XID_TIME, 1e-3)->channel = &family;
 }
