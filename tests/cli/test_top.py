@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from machines import GIB, H100, L40S, host, mig_card, process
-from rig import wait_for
+from rig import SEES_HOST_PIDS, wait_for
 from terminal import Terminal
 
 pytestmark = pytest.mark.threads
@@ -91,6 +91,7 @@ def test_processes_are_sorted_and_filtered(top, three_jobs):
     terminal.shows("why the clock is below its top", "A gap in a graph")
 
 
+@pytest.mark.skipif(not SEES_HOST_PIDS, reason="in a container, this process would have no name")
 def test_a_signal_goes_only_after_confirmation(rig, top):
     with subprocess.Popen(["sleep", "60"]) as job:
         rig.nvidia({**L40S, "compute": f"{job.pid} {GIB}"})

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from machines import GIB, H100, L40S, RTX_4080
-from rig import BUILD, PROJECT
+from rig import BUILD, PROJECT, SEES_HOST_PIDS
 
 pytestmark = pytest.mark.peers
 CLOCK = r"\w{3} \w{3} [ \d]\d \d\d:\d\d:\d\d"
@@ -22,6 +22,8 @@ def gpustat():
 @pytest.fixture
 def both(rig, gpustat):
     """Runs the two with the same flags."""
+    if not SEES_HOST_PIDS:
+        pytest.skip("in a container, gpuwatt names no process that has no GPU open")
     with subprocess.Popen(["sh", "-c", "echo; read line", "a b"], stdin=-1, stdout=-1) as job:
         job.stdout.readline()
         busy = {**L40S, "compute": f"{job.pid} {3 * GIB}", "graphics": f"{job.pid} {3 * GIB}"}
