@@ -196,7 +196,7 @@ const struct option options[OPTION_TOTAL] = {
     [OPTION_MEASURE_FOR] = {"window", 0, VALUE_PERIOD, "TIME", "2s", DOCTOR, 0,
         "How long --measure watches energy and power"},
     [OPTION_CAPTURE] = {"capture", 0, VALUE_TEXT, "FILE", NULL, DOCTOR, 0,
-        "Save the files that were read, as a .tar or .tar.gz for a bug report"},
+        "Save the files read and NVML's answers, as a .tar or .tar.gz for a bug report"},
 
     [OPTION_GPUSTAT_VERSION] = {"version", 'v', VALUE_SWITCH, NULL, NULL, GPUSTAT, 0,
         "Show the version and its commit"},

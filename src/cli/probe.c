@@ -124,6 +124,11 @@ void close_machine(struct gpuwatt_machine *machine)
     is_stuck |= gpuwatt_machine_close(machine) < 0;
 }
 
+void note_stuck_driver(void)
+{
+    is_stuck = true;
+}
+
 bool driver_is_stuck(void)
 {
     return is_stuck;

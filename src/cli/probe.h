@@ -32,5 +32,7 @@ int open_machine(const struct gpuwatt_options *machine_options, struct gpuwatt_m
 void close_machine(struct gpuwatt_machine *machine);
 /* Whether a thread is still inside a driver, whose exit handlers might then hang or crash. */
 bool driver_is_stuck(void);
+/* For such a thread that belongs to no machine. */
+void note_stuck_driver(void);
 
 #endif
