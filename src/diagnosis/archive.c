@@ -25,16 +25,19 @@ struct tar_header {
 
 _Static_assert(sizeof(struct tar_header) == BLOCK_SIZE, "a header is one block");
 
-bool tar_add(struct buffer *tar, const char *path, unsigned mode, const struct buffer *content)
+/* `target` is empty for a file. */
+static bool add_member(struct buffer *tar, const char *path, unsigned mode, const char *target,
+                       const struct buffer *content)
 {
     struct tar_header header = {.uid = "0",
                                 .gid = "0",
                                 .time = "0",
-                                .type = '0',
+                                .type = *target ? '2' : '0',
                                 .magic = {'u', 's', 't', 'a', 'r', 0, '0', '0'}};
     unsigned sum = 0;
 
-    if (snprintf(header.name, sizeof(header.name), "%s", path) >= (int)sizeof(header.name))
+    if (snprintf(header.name, sizeof(header.name), "%s", path) >= (int)sizeof(header.name) ||
+        snprintf(header.link, sizeof(header.link), "%s", target) >= (int)sizeof(header.link))
         return false;
     snprintf(header.mode, sizeof(header.mode), "%07o", mode & 0777);
     snprintf(header.size, sizeof(header.size), "%011o", (unsigned)content->length);
@@ -46,6 +49,16 @@ bool tar_add(struct buffer *tar, const char *path, unsigned mode, const struct b
     buffer_append(tar, content->data, content->length);
     buffer_repeat(tar, '\0', -content->length % BLOCK_SIZE);
     return true;
+}
+
+bool tar_add(struct buffer *tar, const char *path, unsigned mode, const struct buffer *content)
+{
+    return add_member(tar, path, mode, "", content);
+}
+
+bool tar_add_link(struct buffer *tar, const char *path, const char *target)
+{
+    return add_member(tar, path, 0777, target, &(struct buffer){0});
 }
 
 void tar_end(struct buffer *tar)

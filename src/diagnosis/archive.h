@@ -6,8 +6,9 @@
 
 #include "base/buffer.h"
 
-/* False if the path is too long for the format. */
+/* These return false if a path is too long for the format. */
 bool tar_add(struct buffer *tar, const char *path, unsigned mode, const struct buffer *content);
+bool tar_add_link(struct buffer *tar, const char *path, const char *target);
 void tar_end(struct buffer *tar);
 
 /* Wraps the bytes as a gzip file, without compressing them. */

@@ -9,6 +9,7 @@
 
 #include "base/parse.h"
 #include "diagnosis/archive.h"
+#include "sources/pid_namespace.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct strings noted;
@@ -134,6 +135,9 @@ static const struct rule {
     {"/proc/meminfo", false, NULL},
     {"/proc/diskstats", false, NULL},
     {"/proc/sys/kernel/osrelease", false, NULL},
+    {"/proc/device-tree/compatible", false, NULL},
+    {"/proc/device-tree/model", false, NULL},
+    {"/etc/nv_tegra_release", false, NULL},
     {"/proc/*/fdinfo/*", false, scrub_fdinfo},
     {"/proc/*/status", false, scrub_status},
 };
@@ -185,6 +189,15 @@ static bool add_file(struct scrubber *scrubber, const struct sysroot *root, cons
     return is_added;
 }
 
+/* Says whether the capture was made in a container. */
+static bool add_namespace_link(const struct sysroot *root, struct buffer *tar)
+{
+    char target[32];
+
+    return sysroot_link(root, target, sizeof(target), PID_NAMESPACE_LINK) > 0 &&
+           tar_add_link(tar, &PID_NAMESPACE_LINK[1], target);
+}
+
 size_t capture_finish(const struct sysroot *root, struct buffer *tar)
 {
     struct scrubber scrubber = {0};
@@ -198,6 +211,7 @@ size_t capture_finish(const struct sysroot *root, struct buffer *tar)
     pthread_mutex_unlock(&lock);
     for (size_t i = 0; i < paths.count; i++)
         count += add_file(&scrubber, root, paths.items[i], tar);
+    count += add_namespace_link(root, tar);
     tar_end(tar);
     strings_free(&paths);
     free(scrubber.serials);

@@ -26,6 +26,7 @@ add_fake(nvml-old ${nvml} WITHOUT nvmlDeviceGetMemoryInfo_v2 nvmlDeviceGetTemper
          nvmlEventSetWait_v2 nvmlDeviceGetComputeRunningProcesses_v3
          nvmlDeviceGetGraphicsRunningProcesses_v3 nvmlDeviceGetMPSComputeRunningProcesses_v3)
 add_fake(nvml-hollow ${nvml} WITHOUT nvmlInit_v2)
+add_fake(nvml-replay FILE nvidia-ml SOVERSION 1 EXPORTS "nvml*" SOURCES nvml_replay.c)
 
 add_fake(amd-smi FILE amd_smi SOVERSION 26 EXPORTS "*smi_*" SOURCES amd_smi.c)
 

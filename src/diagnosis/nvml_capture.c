@@ -1,0 +1,426 @@
+#include "diagnosis/nvml_capture.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/must.h"
+#include "base/parse.h"
+#include "diagnosis/transcript.h"
+#include "model/selection.h"
+#include "render/units.h"
+#include "sources/nvml/nvml.h"
+
+/* Few, because each read of energy or of instant power can drain the counter for everyone. */
+#define ROUNDS 3
+#define ROUND_GAP_NS (120 * MILLISECOND) /* GPM needs more than 100 ms */
+#define MOST_ENTRIES 4096
+#define ENTRY_SIZE 32 /* the largest in any list */
+#define NONE "-"
+
+/* What follows the device among a function's parameters. */
+enum shape {
+    ONE_OUTPUT,
+    TWO_OUTPUTS,
+    CHOICE_AND_OUTPUT,
+    TEXT,
+    UUID_TEXT,
+    PROCESS_LIST,
+    LOAD_LIST,
+};
+
+static const struct query {
+    const char *function;
+    enum shape shape;
+    unsigned size;    /* of all outputs, or of a list's entry */
+    unsigned width;   /* of the numbers that those are written as */
+    unsigned version; /* what the output must start with */
+    int choices;
+} queries[] = {
+    {"nvmlDeviceGetName", TEXT},
+    {"nvmlDeviceGetUUID", UUID_TEXT},
+    {"nvmlDeviceGetPciInfo_v3", ONE_OUTPUT, sizeof(struct nvml_pci), 4},
+    {"nvmlDeviceGetArchitecture", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetCudaComputeCapability", TWO_OUTPUTS, 8, 4},
+    {"nvmlDeviceGetMigMode", TWO_OUTPUTS, 8, 4},
+    {"nvmlDeviceGetGpuInstanceId", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetComputeInstanceId", ONE_OUTPUT, 4, 4},
+    {"nvmlGpmQueryDeviceSupport", ONE_OUTPUT, sizeof(struct nvml_gpm_support), 4, NVML_GPM_VERSION},
+    {"nvmlDeviceGetPowerUsage", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetEnforcedPowerLimit", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetPowerManagementDefaultLimit", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetUtilizationRates", ONE_OUTPUT, sizeof(struct nvml_utilization), 4},
+    {"nvmlDeviceGetMemoryInfo", ONE_OUTPUT, sizeof(struct nvml_memory_v1), 8},
+    {"nvmlDeviceGetMemoryInfo_v2", ONE_OUTPUT, sizeof(struct nvml_memory_v2), 8,
+     NVML_VERSION_OF(struct nvml_memory_v2, 2)},
+    {"nvmlDeviceGetTemperatureV", ONE_OUTPUT, sizeof(struct nvml_temperature), 4,
+     NVML_VERSION_OF(struct nvml_temperature, 1)},
+    {"nvmlDeviceGetTemperature", CHOICE_AND_OUTPUT, 4, 4, .choices = 1},
+    {"nvmlDeviceGetFanSpeed", ONE_OUTPUT, 4, 4},
+    {"nvmlDeviceGetClockInfo", CHOICE_AND_OUTPUT, 4, 4, .choices = 3},
+    {"nvmlDeviceGetMaxClockInfo", CHOICE_AND_OUTPUT, 4, 4, .choices = 3},
+    {"nvmlDeviceGetEncoderUtilization", TWO_OUTPUTS, 8, 4},
+    {"nvmlDeviceGetDecoderUtilization", TWO_OUTPUTS, 8, 4},
+    {"nvmlDeviceGetCurrentClocksEventReasons", ONE_OUTPUT, 8, 8},
+    {"nvmlDeviceGetCurrentClocksThrottleReasons", ONE_OUTPUT, 8, 8},
+    {"nvmlDeviceGetComputeRunningProcesses_v3", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetComputeRunningProcesses_v2", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetComputeRunningProcesses", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetGraphicsRunningProcesses_v3", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetGraphicsRunningProcesses_v2", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetGraphicsRunningProcesses", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetMPSComputeRunningProcesses_v3", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetMPSComputeRunningProcesses_v2", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetMPSComputeRunningProcesses", PROCESS_LIST, ENTRY_SIZE, 8},
+    {"nvmlDeviceGetProcessUtilization", LOAD_LIST, ENTRY_SIZE, 4},
+};
+
+/* Asked of GPUs only: an instance might pass it on to its GPU's counter. */
+static const struct query energy_query = {"nvmlDeviceGetTotalEnergyConsumption", ONE_OUTPUT, 8, 8};
+
+/* Each is an id and a scope. The throttle times are here under both of their numberings. */
+static const unsigned fields[][2] = {
+    {NVML_FIELD_POWER_INSTANT, NVML_GPU_SCOPE},
+    {NVML_FIELD_POWER_AVERAGE, NVML_GPU_SCOPE},
+    {NVML_FIELD_POWER_AVERAGE, NVML_MODULE_SCOPE},
+    {NVML_FIELD_MEMORY_TEMPERATURE},
+    {NVML_FIELD_ECC_CORRECTED},
+    {NVML_FIELD_ECC_UNCORRECTED},
+    {NVML_FIELD_PCIE_SENT_BYTES},
+    {NVML_FIELD_PCIE_RECEIVED_BYTES},
+    {NVML_FIELD_NVLINK_SENT_KIB, UINT_MAX},
+    {NVML_FIELD_NVLINK_RECEIVED_KIB, UINT_MAX},
+    {NVML_FIELD_POWER_THROTTLED_NS},
+    {NVML_FIELD_THERMAL_THROTTLED_NS},
+    {NVML_FIELD_HARDWARE_THERMAL_THROTTLED_NS},
+    {NVML_FIELD_BRAKE_THROTTLED_NS},
+    {NVML_FIELD_EARLY_THERMAL_THROTTLED_NS},
+    {NVML_FIELD_EARLY_THERMAL_THROTTLED_NS + 1},
+    {NVML_FIELD_EARLY_THERMAL_THROTTLED_NS + 2},
+};
+
+static const unsigned gpm_ids[] = {
+    NVML_GPM_GRAPHICS_ACTIVE,         NVML_GPM_SM_ACTIVE,   NVML_GPM_OCCUPANCY,
+    NVML_GPM_TENSOR_ACTIVE,           NVML_GPM_DRAM_ACTIVE, NVML_GPM_PCIE_SENT_MIB_PER_S,
+    NVML_GPM_PCIE_RECEIVED_MIB_PER_S,
+};
+
+/* A GPU or a MIG instance. */
+struct target {
+    nvml_handle handle;
+    struct shown label; /* "0" for a GPU, "0.3" for the instance in its slot 3 */
+    nvml_handle card;
+    struct shown card_label;
+    struct shown gpu_instance; /* its number as text; NONE for a GPU */
+    unsigned gpu_instance_id;
+    nvml_handle events;
+    nvml_handle samples[2]; /* the older first */
+    bool has_sample;
+};
+
+struct survey {
+    struct transcript *transcript;
+    void *library;
+    struct nvml_api api;
+    struct target *targets;
+    size_t target_count;
+};
+
+static bool has_function(const struct survey *survey, const char *function)
+{
+    bool is_there = dlsym(survey->library, function) != NULL;
+
+    if (!is_there)
+        transcript_absent(survey->transcript, function);
+    return is_there;
+}
+
+/* Evaluates `call`, which calls `function`, and records it. The value is NVML's result. */
+#define RECORD(survey, function, device, argument, call)                              \
+    (has_function((survey), (function))                                               \
+         ? (transcript_begin((survey)->transcript, (function), (device), (argument)), \
+            transcript_end((survey)->transcript, (call)))                             \
+         : NVML_NO_FUNCTION)
+
+static int invoke(const struct survey *survey, const struct query *query, nvml_handle handle,
+                  int choice, unsigned *count, void *output)
+{
+    union {
+        void *address;
+        int (*one_output)(nvml_handle, void *);
+        int (*two_outputs)(nvml_handle, void *, void *);
+        int (*choice_and_output)(nvml_handle, int, void *);
+        int (*text)(nvml_handle, char *, unsigned);
+        int (*loads)(nvml_handle, void *, unsigned *, uint64_t);
+    } function = {dlsym(survey->library, query->function)};
+
+    switch (query->shape) {
+    case ONE_OUTPUT:
+        return function.one_output(handle, output);
+    case TWO_OUTPUTS:
+        return function.two_outputs(handle, output, (unsigned *)output + 1);
+    case CHOICE_AND_OUTPUT:
+        return function.choice_and_output(handle, choice, output);
+    case PROCESS_LIST:
+        return function.two_outputs(handle, count, output);
+    case LOAD_LIST:
+        return function.loads(handle, output, count,
+                              (uint64_t)((wall_clock_ns() - SECOND) / MICROSECOND));
+    default:
+        return function.text(handle, output, NVML_TEXT_SIZE);
+    }
+}
+
+/* A UUID is a serial number. Its stand-in keeps only the kind, and differs for each device. */
+static void put_uuid(const struct survey *survey, const struct target *target, const char *uuid)
+{
+    int kind_length = starts_with(uuid, "GPU-") || starts_with(uuid, "MIG-") ? 4 : 0;
+
+    transcript_put(survey->transcript, "%.*s%08tx-0000-0000-0000-000000000000", kind_length, uuid,
+                   target - survey->targets + 1);
+}
+
+/* Entries go in as the driver laid them out, since their size differs between drivers. */
+static void put_list(const struct survey *survey, const struct query *query, unsigned count,
+                     const char *entries)
+{
+    size_t size = (size_t)MIN(count, MOST_ENTRIES) * query->size;
+
+    while (size > 0 && entries[size - 1] == 0)
+        size--;
+    transcript_put(survey->transcript, "%u", count);
+    transcript_put_numbers(survey->transcript, entries, size + -size % query->width, query->width);
+}
+
+static void ask(const struct survey *survey, const struct target *target, const struct query *query,
+                int choice)
+{
+    char *output = must(calloc(MOST_ENTRIES, ENTRY_SIZE));
+    struct shown argument = query->choices ? show("%d", choice) : show(NONE);
+    unsigned count = MOST_ENTRIES;
+
+    memcpy(output, &query->version, sizeof(query->version));
+    if (RECORD(survey, query->function, target->label.text, argument.text,
+               invoke(survey, query, target->handle, choice, &count, output)) == NVML_OK) {
+        if (query->shape == TEXT)
+            transcript_put_text(survey->transcript, output);
+        else if (query->shape == UUID_TEXT)
+            put_uuid(survey, target, output);
+        else if (query->shape == PROCESS_LIST || query->shape == LOAD_LIST)
+            put_list(survey, query, count, output);
+        else
+            transcript_put_numbers(survey->transcript, output, query->size, query->width);
+    }
+    free(output);
+}
+
+/* The answer is the field's own result, and then its type and value if it has one. */
+static void ask_field(const struct survey *survey, const struct target *gpu, unsigned id,
+                      unsigned scope)
+{
+    struct nvml_field field = {id, scope, .result = NVML_UNSUPPORTED};
+    struct shown argument = show("%u/%u", id, scope);
+
+    if (RECORD(survey, "nvmlDeviceGetFieldValues", gpu->label.text, argument.text,
+               survey->api.fields(gpu->handle, 1, &field)) != NVML_OK)
+        return;
+    transcript_put(survey->transcript, "%d", field.result);
+    if (field.result == NVML_OK)
+        transcript_put(survey->transcript, "%d %" PRIu64, field.type, field.value.u64);
+}
+
+/* The answer has each metric's id, result and value. */
+static void compare_gpm_samples(const struct survey *survey, const struct target *target)
+{
+    struct nvml_gpm_request *request = must(calloc(1, sizeof(*request)));
+
+    request->version = NVML_GPM_VERSION;
+    request->count = ARRAY_LENGTH(gpm_ids);
+    request->earlier = target->samples[0];
+    request->later = target->samples[1];
+    for (size_t i = 0; i < ARRAY_LENGTH(gpm_ids); i++)
+        request->metrics[i].id = gpm_ids[i];
+
+    int result = RECORD(survey, "nvmlGpmMetricsGet", target->card_label.text,
+                        target->gpu_instance.text, survey->api.gpm_metrics(request));
+
+    for (size_t i = 0; result == NVML_OK && i < ARRAY_LENGTH(gpm_ids); i++)
+        transcript_put(survey->transcript, "%u %d %.17g", gpm_ids[i], request->metrics[i].result,
+                       request->metrics[i].value);
+    free(request);
+}
+
+static int take_gpm_sample(const struct survey *survey, const struct target *target)
+{
+    const char *card = target->card_label.text;
+
+    if (target->handle == target->card)
+        return RECORD(survey, "nvmlGpmSampleGet", card, NONE,
+                      survey->api.gpm_sample(target->card, target->samples[1]));
+    return RECORD(
+        survey, "nvmlGpmMigSampleGet", card, target->gpu_instance.text,
+        survey->api.gpm_instance_sample(target->card, target->gpu_instance_id, target->samples[1]));
+}
+
+static void ask_gpm(const struct survey *survey, struct target *target)
+{
+    nvml_handle newer = target->samples[1];
+
+    if (!target->samples[0] || !newer || take_gpm_sample(survey, target) != NVML_OK)
+        return;
+    if (target->has_sample)
+        compare_gpm_samples(survey, target);
+    target->samples[1] = target->samples[0];
+    target->samples[0] = newer;
+    target->has_sample = true;
+}
+
+static void ask_everything(const struct survey *survey, struct target *target)
+{
+    struct nvml_event event = {0};
+
+    for (const struct query *query = queries; query < queries + ARRAY_LENGTH(queries); query++) {
+        for (int choice = 0; choice < MAX(query->choices, 1); choice++)
+            ask(survey, target, query, choice);
+    }
+    ask_gpm(survey, target);
+    if (target->handle != target->card)
+        return;
+    ask(survey, target, &energy_query, 0);
+    for (size_t i = 0; i < ARRAY_LENGTH(fields); i++)
+        ask_field(survey, target, fields[i][0], fields[i][1]);
+    if (target->events && RECORD(survey, "nvmlEventSetWait_v2", target->label.text, NONE,
+                                 survey->api.events_next(target->events, &event, 0)) == NVML_OK)
+        transcript_put(survey->transcript, "%" PRIu64 " %" PRIu64, event.type, event.data);
+}
+
+static void add_target(struct survey *survey, struct target target)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(target.samples); i++) {
+        if (RECORD(survey, "nvmlGpmSampleAlloc", NONE, NONE,
+                   survey->api.gpm_new(&target.samples[i])) != NVML_OK)
+            target.samples[i] = NULL;
+    }
+    *PUSH(survey->targets, survey->target_count) = target;
+}
+
+static void add_instances(struct survey *survey, const struct target *gpu)
+{
+    const struct nvml_api *api = &survey->api;
+    unsigned slots = 0;
+
+    if (RECORD(survey, "nvmlDeviceGetMaxMigDeviceCount", gpu->label.text, NONE,
+               api->mig_slots(gpu->handle, &slots)) != NVML_OK)
+        return;
+    transcript_put(survey->transcript, "%u", slots);
+    for (unsigned slot = 0; slot < MIN(slots, NVML_MOST_MIG_SLOTS); slot++) {
+        struct target instance = {.label = show("%.20s.%u", gpu->label.text, slot),
+                                  .card = gpu->handle,
+                                  .card_label = gpu->label};
+
+        if (RECORD(survey, "nvmlDeviceGetMigDeviceHandleByIndex", instance.label.text, NONE,
+                   api->mig_handle(gpu->handle, slot, &instance.handle)) != NVML_OK)
+            continue;
+        NVML_CALL(api->gpu_instance, instance.handle, &instance.gpu_instance_id);
+        instance.gpu_instance = show("%u", instance.gpu_instance_id);
+        add_target(survey, instance);
+    }
+}
+
+static void add_gpu(struct survey *survey, unsigned index)
+{
+    const struct nvml_api *api = &survey->api;
+    struct target gpu = {.label = show("%u", index), .gpu_instance = {NONE}};
+
+    if (RECORD(survey, "nvmlDeviceGetHandleByIndex_v2", gpu.label.text, NONE,
+               api->handle(index, &gpu.handle)) != NVML_OK)
+        return;
+    gpu.card = gpu.handle;
+    gpu.card_label = gpu.label;
+    if (RECORD(survey, "nvmlEventSetCreate", NONE, NONE, api->events_new(&gpu.events)) != NVML_OK)
+        gpu.events = NULL;
+    else
+        RECORD(survey, "nvmlDeviceRegisterEvents", gpu.label.text, NONE,
+               api->events_watch(gpu.handle, NVML_XID_EVENT, gpu.events));
+    add_target(survey, gpu);
+    add_instances(survey, &gpu);
+}
+
+static void release_target(const struct survey *survey, const struct target *target)
+{
+    if (target->events)
+        RECORD(survey, "nvmlEventSetFree", NONE, NONE, survey->api.events_free(target->events));
+    for (size_t i = 0; i < ARRAY_LENGTH(target->samples); i++) {
+        if (target->samples[i])
+            RECORD(survey, "nvmlGpmSampleFree", NONE, NONE,
+                   survey->api.gpm_free(target->samples[i]));
+    }
+}
+
+/* Returns the number of GPUs. */
+static unsigned ask_system(const struct survey *survey)
+{
+    const struct nvml_api *api = &survey->api;
+    const char *cuda_function = has_function(survey, "nvmlSystemGetCudaDriverVersion")
+                                    ? "nvmlSystemGetCudaDriverVersion"
+                                    : "nvmlSystemGetCudaDriverVersion_v2";
+    char version[NVML_TEXT_SIZE + 1] = "";
+    unsigned count = 0;
+    int cuda = 0;
+
+    if (RECORD(survey, "nvmlSystemGetDriverVersion", NONE, NONE,
+               api->driver_version(version, NVML_TEXT_SIZE)) == NVML_OK)
+        transcript_put_text(survey->transcript, version);
+    if (RECORD(survey, cuda_function, NONE, NONE, api->cuda_version(&cuda)) == NVML_OK)
+        transcript_put(survey->transcript, "%d", cuda);
+    if (RECORD(survey, "nvmlDeviceGetCount_v2", NONE, NONE, api->count(&count)) != NVML_OK)
+        return 0;
+    transcript_put(survey->transcript, "%u", count);
+    return MIN(count, NVML_MOST_GPUS);
+}
+
+static void run_survey(struct transcript *transcript, void *context)
+{
+    struct source *source = context;
+    struct survey survey = {transcript, nvml_open_library(source)};
+
+    if (!survey.library)
+        return;
+    nvml_resolve(survey.library, &survey.api);
+    if (RECORD(&survey, "nvmlInit_v2", NONE, NONE, survey.api.init()) != NVML_OK)
+        return;
+    for (unsigned i = 0, count = ask_system(&survey); i < count; i++) {
+        if (!selection_rules_out(source->options.gpu, i))
+            add_gpu(&survey, i);
+    }
+    for (int round = 0; round < ROUNDS && survey.target_count > 0; round++) {
+        sleep_until(monotonic_ns() + (round > 0 ? ROUND_GAP_NS : 0));
+        for (size_t i = 0; i < survey.target_count; i++)
+            ask_everything(&survey, &survey.targets[i]);
+    }
+    for (size_t i = 0; i < survey.target_count; i++)
+        release_target(&survey, &survey.targets[i]);
+    RECORD(&survey, "nvmlShutdown", NONE, NONE, survey.api.shutdown());
+    free(survey.targets);
+}
+
+int capture_nvml(const struct gpuwatt_options *options, struct buffer *text)
+{
+    static const char heading[] = "# function device argument result microseconds answer";
+    /* Only to open the library as the NVML source does. */
+    struct source source = {.options = *options, .root.is_live = !*options->sysroot};
+
+    buffer_put(text, heading);
+
+    int result = transcript_record(run_survey, &source, sizeof(source),
+                                   options->driver_timeout_ns + ROUND_GAP_NS, text);
+
+    if (text->length > strlen(heading))
+        buffer_put_char(text, '\n');
+    else
+        buffer_truncate(text, 0);
+    return result;
+}
