@@ -85,6 +85,7 @@ static const struct query energy_query = {"nvmlDeviceGetTotalEnergyConsumption",
 static const unsigned fields[][2] = {
     {NVML_FIELD_POWER_INSTANT, NVML_GPU_SCOPE},
     {NVML_FIELD_POWER_AVERAGE, NVML_GPU_SCOPE},
+    {NVML_FIELD_POWER_INSTANT, NVML_MODULE_SCOPE},
     {NVML_FIELD_POWER_AVERAGE, NVML_MODULE_SCOPE},
     {NVML_FIELD_MEMORY_TEMPERATURE},
     {NVML_FIELD_ECC_CORRECTED},
