@@ -161,7 +161,8 @@ gpuwatt_sample *gpuwatt_sample_new(gpuwatt_machine *machine);
 void gpuwatt_sample_free(gpuwatt_sample *sample);
 /*
  * Reads every sensor. Rates cover the time since this sample's previous update. A driver that
- * stops answering is given up on after a second, and only its own readings fail.
+ * stops answering is given up on after a second, and only its own readings fail. Reading can
+ * drain an NVIDIA GPU's energy counter, so after 8 quick updates that is renewed once a second.
  */
 void gpuwatt_sample_update(gpuwatt_sample *sample);
 /* When the last update began, on CLOCK_MONOTONIC. */
