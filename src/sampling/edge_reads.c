@@ -131,10 +131,6 @@ metric_set edge_reads_poll(struct edge_reads *reads, int64_t now_ns)
 {
     if (now_ns < edge_reads_next_ns(reads))
         return 0;
-    if (now_ns >= reads->poll_until_ns) {
-        reads->poll_until_ns = 0;
-        return 0;
-    }
 
     int64_t update_ns = sensor_of(reads, METRIC_POWER)->update_ns;
     int64_t gap_ns = poll_gap_ns(reads);
@@ -158,4 +154,11 @@ int64_t edge_reads_next_ns(const struct edge_reads *reads)
     int64_t next_ns = MAX(reads->next_poll_ns, rate_limit_next_ns(reads->time, TIME_BURST_NS));
 
     return next_ns < reads->poll_until_ns ? next_ns : INT64_MAX;
+}
+
+metric_set edge_reads_at_end(const struct edge_reads *reads, int64_t now_ns)
+{
+    bool follows_edge = reads->poll_until_ns > 0 && now_ns < reads->poll_until_ns + SECOND;
+
+    return follows_edge && has_instant(reads) ? INSTANT : 0;
 }

@@ -35,4 +35,7 @@ metric_set edge_reads_poll(struct edge_reads *reads, int64_t now_ns);
 /* When to call edge_reads_poll() again. INT64_MAX if the polling is over. */
 int64_t edge_reads_next_ns(const struct edge_reads *reads);
 
+/* The sensors to read at the job's end, after its energy, to see the regions that end there. */
+metric_set edge_reads_at_end(const struct edge_reads *reads, int64_t now_ns);
+
 #endif

@@ -28,7 +28,7 @@ def test_regions_read_instant_power_and_spare_the_counter(rig):
     rig.nvidia({**BUSY_H100, "drain_us": 10_500})
     report = rig.measure(*act("repeat 60 begin step sleep 15 end step sleep 5 done"))
     assert len(rig.calls(COUNTER)) <= 2 + report["duration_s"] / 3
-    assert 3 <= len(rig.calls("instant_power")) <= 2 + report["duration_s"] * 10
+    assert 3 <= len(rig.calls("instant_power")) <= 3 + report["duration_s"] * 10
     assert regions(report)["step"]["mean_power_w"] == approx(400, rel=0.05)
 
 

@@ -40,7 +40,7 @@ def test_on_a_slow_sensor_the_bound_says_how_little_a_short_region_means(rig):
     assert abs(blink["energy_j"] - 69.85 * blink["duration_s"]) <= blink["energy_error_j"]
     assert blink["energy_error_j"] <= blink["energy_j"]
     assert blink["resolved"] == (blink["duration_s"] > 0.2)
-    assert said(report, "too slow to tell 'blink' apart", "notes") != blink["resolved"]
+    assert said(report, "apart from what ran around it: 'blink'", "notes") != blink["resolved"]
     assert "+-" in next(line for line in rig.call("report").stdout.splitlines() if "blink" in line)
 
 

@@ -192,7 +192,7 @@ int main(int argc, char **argv)
     frame_writer_send(&writer, FRAME_DESCRIPTION);
     read_sensors(ENERGY_METRICS, 0);
     play(&schedule);
-    read_sensors(ENERGY_METRICS, trace.stop_ns);
+    read_sensors(ENERGY_METRICS | edge_reads_at_end(&edge_reads, trace.stop_ns), trace.stop_ns);
     write_frames(trace.stop_ns);
     ending_encode(&(struct ending){trace.stop_ns}, &(struct strings){0}, &writer.payload);
     frame_writer_send(&writer, FRAME_END);

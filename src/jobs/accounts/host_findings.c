@@ -85,11 +85,6 @@ static void check_counter(const struct ledger *ledger, const struct device_accou
     if (energy->verdict != COUNTER_FROZEN && energy->verdict != COUNTER_FAR_OFF &&
         energy->verdict != COUNTER_UNPROVEN)
         check_counter_faults(ledger, account, findings);
-    if (energy->drained_j > 0)
-        findings_say(findings, FINDING_NOTE,
-                     "Reading %s for its regions drained %s from its energy counter, which was "
-                     "added back.",
-                     id, show_joules(energy->drained_j).text);
     if (energy->verdict == COUNTER_FROZEN)
         findings_say(findings, FINDING_WARNING, "%s's energy counter did not move%s.", id, outcome);
     if ((energy->verdict == COUNTER_DIFFERS && energy->repaired_ns == 0) ||
@@ -204,6 +199,19 @@ static bool has_cpu_sensor(const struct ledger *ledger)
     return false;
 }
 
+static void explain_drain(const struct ledger *ledger, struct findings *findings)
+{
+    double joules = 0;
+
+    FOR_EACH_ACCOUNT (account, ledger)
+        joules += adds_energy(account) ? account->energy.drained_j : 0;
+    if (joules > 0)
+        findings_say(
+            findings, FINDING_NOTE,
+            "Reading the sensors drained %s from the energy counters, which was added back.",
+            show_joules(joules).text);
+}
+
 /* Tells of the counted devices whose driver was too slow for the period. */
 static void explain_read_rates(const struct host_account *host, struct findings *findings)
 {
@@ -245,6 +253,7 @@ void find_for_host(const struct host_account *host, struct findings *findings)
         }
         explain_scope(account, findings);
     }
+    explain_drain(ledger, findings);
     explain_read_rates(host, findings);
     find_for_regions(host, findings);
     if (host->has_unlisted_devices)

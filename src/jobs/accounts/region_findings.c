@@ -35,15 +35,23 @@ static void add_to_sum(struct region_sum *sum, const char *name, const struct re
     add_name(&sum->names, name);
 }
 
-static void tell_of_sum(struct region_sum *sum, struct findings *findings)
+static void tell_of_unresolved(struct name_list *names, struct region_sum *sum,
+                               struct findings *findings)
 {
     double span_ns = (double)(sum->last_ns - sum->first_ns);
+    struct buffer together = {0};
 
     if (sum->names.count >= 2 && sum->open_ns >= SECOND &&
         (double)sum->open_ns >= LEAST_FILLED_SHARE * span_ns)
-        findings_say(findings, FINDING_NOTE, "Together, %s used %s in %s.",
-                     name_list_finish(&sum->names), show_joules(sum->joules).text,
-                     show_seconds(to_seconds(sum->open_ns)).text);
+        buffer_printf(&together, " Together, %s used %s in %s.",
+                      sum->names.count == names->count ? "they" : name_list_finish(&sum->names),
+                      show_joules(sum->joules).text, show_seconds(to_seconds(sum->open_ns)).text);
+    findings_say(findings, FINDING_NOTE,
+                 "The sensors are too slow to tell %s apart from what ran around %s: %s.%s",
+                 names->count == 1 ? "this region" : "these regions",
+                 names->count == 1 ? "it" : "them", name_list_finish(names),
+                 buffer_text(&together));
+    buffer_free(&together);
 }
 
 void find_for_regions(const struct host_account *host, struct findings *findings)
@@ -67,14 +75,11 @@ void find_for_regions(const struct host_account *host, struct findings *findings
     }
     if (estimated.count > 0)
         findings_say(findings, FINDING_NOTE,
-                     "The energy of %s is an estimate, from a fit over calls that are too short "
-                     "for the power sensor.",
+                     "A region's energy is an estimate (~), from a fit over its calls, where those "
+                     "are too short for the power sensor: %s.",
                      name_list_finish(&estimated));
     if (unresolved.count > 0)
-        findings_say(findings, FINDING_NOTE,
-                     "The sensors are too slow to tell %s apart from what ran before and after.",
-                     name_list_finish(&unresolved));
-    tell_of_sum(&sum, findings);
+        tell_of_unresolved(&unresolved, &sum, findings);
     buffer_free(&estimated.text);
     buffer_free(&unresolved.text);
     buffer_free(&sum.names.text);

@@ -76,6 +76,13 @@ static int64_t serve_edges(struct recorder *recorder, int64_t now_ns)
     return next_edge_sample_ns(recorder);
 }
 
+/* Call it before the marks are drained. */
+static void notice_edges(struct recorder *recorder, int64_t now_ns)
+{
+    if (recorder->marks.marks && mark_reader_has_news(&recorder->marks))
+        sampler_start_polling(&recorder->sampler, now_ns);
+}
+
 static int64_t step(void *context)
 {
     struct recorder *recorder = context;
@@ -93,8 +100,7 @@ static int64_t step(void *context)
     int64_t early_ns = MIN(sampler->schedule.tick_ns, FRAME_INTERVAL_NS / 4) / 2;
     bool is_frame_due = now_ns + early_ns >= recorder->last_frame_ns + FRAME_INTERVAL_NS;
 
-    if (recorder->marks.marks && mark_reader_has_news(&recorder->marks))
-        sampler_start_polling(sampler, now_ns);
+    notice_edges(recorder, now_ns);
 
     int64_t next_poll_ns = sampler_poll(sampler, now_ns);
 
@@ -153,6 +159,7 @@ void recorder_finish(struct recorder *recorder, struct ending *ending)
     struct strings warnings = {0};
 
     pacer_stop(&recorder->pacer);
+    notice_edges(recorder, end_ns);
     sampler_read_end(&recorder->sampler);
     lookout_collect(&recorder->lookout, &recorder->sampler, writer);
     recorder->marks.is_closing = true;

@@ -207,6 +207,17 @@ bool sampler_read_start(struct sampler *sampler)
     return false;
 }
 
+static void read_for_last_regions(struct sampler *sampler)
+{
+    int64_t now_ns = monotonic_ns();
+
+    for (size_t i = 0; i < device_count(sampler); i++)
+        sampler->sample->wanted[i] = edge_reads_at_end(&sampler->plans[i].edges, now_ns);
+    sample_request(sampler->sample, ALL_READERS);
+    sample_await(sampler->sample);
+    hold_news(sampler);
+}
+
 void sampler_read_end(struct sampler *sampler)
 {
     const struct gpuwatt_machine *machine = sampler->sample->machine;
@@ -219,6 +230,7 @@ void sampler_read_end(struct sampler *sampler)
 
     sampler_collect(sampler);
     read_now(sampler, ENERGY_METRICS, ALL_READERS, JOB_DEVICES);
+    read_for_last_regions(sampler);
     claims_free(&sampler->claims);
     read_now(sampler, ENERGY_METRICS, ALL_READERS, OTHER_DEVICES);
     read_now(sampler, ~ENERGY_METRICS, ALL_READERS, ALL_DEVICES);
