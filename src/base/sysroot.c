@@ -104,6 +104,14 @@ bool sysroot_exists(const struct sysroot *root, const char *path, ...)
     return faccessat(root->fd, under_root(root, expanded), F_OK, 0) == 0;
 }
 
+bool sysroot_may_open(const struct sysroot *root, const char *path, ...)
+{
+    EXPAND_PATH(expanded, path);
+
+    /* A read-only file system is no obstacle to writing to a device on it. */
+    return faccessat(root->fd, under_root(root, expanded), R_OK | W_OK, 0) == 0 || errno == EROFS;
+}
+
 int sysroot_text(const struct sysroot *root, char *text, size_t size, const char *path, ...)
 {
     EXPAND_PATH(expanded, path);

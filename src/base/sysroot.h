@@ -20,6 +20,11 @@ int sysroot_open(struct sysroot *root, const char *directory);
 void sysroot_close(struct sysroot *root);
 
 bool sysroot_exists(const struct sysroot *root, const char *path, ...) PRINTF_LIKE(2);
+/*
+ * Whether this process could open the file to read and write. Nothing is opened, so no device
+ * wakes. The kernel's answer takes the device cgroup into account.
+ */
+bool sysroot_may_open(const struct sysroot *root, const char *path, ...) PRINTF_LIKE(2);
 /* Reads the start of a file as text, without its final white space. Returns the length. */
 int sysroot_text(const struct sysroot *root, char *text, size_t size, const char *path, ...)
     PRINTF_LIKE(4);

@@ -62,6 +62,13 @@ extern const char *const property_names[PROPERTY_COUNT];
 #define MODULE_COVERS \
     (KIND_BIT(GPUWATT_KIND_GPU) | KIND_BIT(GPUWATT_KIND_CPU) | KIND_BIT(GPUWATT_KIND_MEMORY))
 
+/* What this user's jobs can do with a GPU or partition. Its sensors may be readable regardless. */
+enum device_access {
+    ACCESS_FULL,
+    ACCESS_NO_COMPUTE, /* it can be opened, but not by CUDA or ROCm */
+    ACCESS_NONE,       /* its device file is missing or forbidden, as in a container */
+};
+
 struct gpuwatt_device {
     char id[32];
     gpuwatt_kind kind;
@@ -70,6 +77,8 @@ struct gpuwatt_device {
     size_t index;        /* in its inventory */
     gpuwatt_state state; /* other than GPUWATT_OK if it was found but could not be opened */
     char *properties[PROPERTY_COUNT];
+    enum device_access access;
+    unsigned tile_count;   /* of an Intel GPU, whose runtime may number each tile; else 0 */
     uint64_t memory_bytes; /* where that is known without waking it; else 0 */
 
     /* What its power includes, and what includes its power. */

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/parse.h"
 #include "model/selection.h"
+#include "sampling/ze_mask.h"
 
 #define MOST_VISIBLE 512
 
@@ -67,7 +68,8 @@ static struct lineup line_up(const struct inventory *inventory, const char *vend
         const struct gpuwatt_device *device = inventory->devices[i];
 
         /* A runtime numbers only the GPUs that it may open. */
-        if (!is_served_by(device, vendor) || device->state == GPUWATT_DENIED)
+        if (!is_served_by(device, vendor) || device->state == GPUWATT_DENIED ||
+            device->access == ACCESS_NONE)
             continue;
         if (device->runtime_index >= 0 && ordered.count < MOST_VISIBLE)
             ordered.devices[ordered.count++] = device;
@@ -88,7 +90,9 @@ static const struct gpuwatt_device *find_item(const struct chooser *chooser,
         return index < lineup->count ? lineup->devices[index] : NULL;
     if (!starts_with(item, "GPU-") && !starts_with(item, "MIG-"))
         return NULL;
-    return selection_find(chooser->inventory, item, &device) == 0 ? device : NULL;
+    if (selection_find(chooser->inventory, item, &device) < 0)
+        return NULL;
+    return device->access == ACCESS_NONE ? NULL : device;
 }
 
 /* Runtimes keep the items up to the first that names no device. Returns whether it held indices. */
@@ -187,6 +191,69 @@ static void choose_amd(struct chooser *chooser, bool has_nvidia)
     choose(chooser, &visible);
 }
 
+static int compare_inventory_order(const void *a, const void *b)
+{
+    return (int)(*(const struct gpuwatt_device *const *)a)->index -
+           (int)(*(const struct gpuwatt_device *const *)b)->index;
+}
+
+/* Unlike CUDA and ROCr, Level Zero ignores an empty mask, and reads on after a wrong item. */
+static void choose_intel(struct chooser *chooser)
+{
+    const char *mask = chooser->lookup("ZE_AFFINITY_MASK");
+    const char *by_address = chooser->lookup("ZE_ENABLE_PCI_ID_DEVICE_ORDER");
+    const char *hierarchy = chooser->lookup("ZE_FLAT_DEVICE_HIERARCHY");
+    struct lineup all = line_up(chooser->inventory, "intel");
+    struct lineup visible = {0};
+    char item[SELECTION_ITEM_SIZE];
+
+    if (!mask || !*mask || strcmp(mask, "default") == 0 || all.count == 0)
+        return;
+    if (by_address && strcmp(by_address, "1") == 0)
+        qsort(all.devices, all.count, sizeof(void *), compare_inventory_order);
+    chooser->has_mask = true;
+    strings_add(chooser->choice->notes, "The GPUs counted are those of ZE_AFFINITY_MASK=%s.", mask);
+    while (next_item(&mask, item, sizeof(item)) && visible.count < MOST_VISIBLE) {
+        const struct gpuwatt_device *device = ze_mask_find(all.devices, all.count, hierarchy, item);
+
+        if (!device) {
+            strings_add(chooser->choice->warnings,
+                        "'%s' in ZE_AFFINITY_MASK names no GPU here, so it is not counted. --gpu "
+                        "overrides this.",
+                        item);
+            continue;
+        }
+        visible.devices[visible.count++] = device;
+        if (device->tile_count > 1)
+            strings_add_once(chooser->choice->notes,
+                             "An Intel GPU is counted whole, even if the job has only one tile.");
+    }
+    choose(chooser, &visible);
+}
+
+/*
+ * Without a mask, a job has the GPUs that it may open. Where that is not all of them, partitions
+ * are chosen too, so that the report says that their card may be shared.
+ */
+static void choose_accessible(const struct inventory *inventory, struct gpu_choice *choice)
+{
+    bool is_restricted = false;
+
+    for (size_t i = 0; i < inventory->count; i++)
+        is_restricted |= inventory->devices[i]->access == ACCESS_NONE;
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        choice->chosen[i] = is_restricted
+                                ? is_gpu_or_partition(device) && device->access != ACCESS_NONE
+                                : device->kind == GPUWATT_KIND_GPU;
+    }
+    strings_add(choice->notes, "%s",
+                is_restricted
+                    ? "GPUs that this user may not open were not counted. --gpu overrides this."
+                    : "All GPUs were counted, since no *_VISIBLE_DEVICES or --gpu chose any.");
+}
+
 int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
                     struct gpu_choice *choice)
 {
@@ -199,16 +266,16 @@ int choose_job_gpus(const struct inventory *inventory, const char *list, variabl
     }
     choose_nvidia(&chooser, &nvidia);
     choose_amd(&chooser, nvidia.count > 0 || choice->has_hidden_nvidia);
-    /* Hiding every AMD GPU says that the job is for the NVIDIA ones. */
+    choose_intel(&chooser);
+    /* Hiding every AMD or Intel GPU says that the job is for the NVIDIA ones. */
     if (chooser.has_mask && !chooser.has_chosen && !lookup("CUDA_VISIBLE_DEVICES"))
         choose(&chooser, &nvidia);
     chooser.has_mask |= choice->has_hidden_nvidia && lookup("CUDA_VISIBLE_DEVICES");
     if (chooser.has_mask || inventory_count_kind(inventory, GPUWATT_KIND_GPU) == 0)
         return 0;
-    strings_add(choice->notes,
-                "All GPUs were counted, since no *_VISIBLE_DEVICES or --gpu chose any.");
+    choose_accessible(inventory, choice);
     choice->is_default = true;
-    return selection_mark(inventory, "all", choice->chosen);
+    return 0;
 }
 
 /* Cluster nodes without a GPU often have NVIDIA's library and no driver, which hides nothing. */

@@ -20,8 +20,8 @@ struct gpu_choice {
 };
 
 /*
- * `list` is the user's own choice, or empty to go by CUDA_, ROCR_ and HIP_VISIBLE_DEVICES. Only a
- * wrong `list` fails.
+ * `list` is the user's own choice, or empty to go by CUDA_, ROCR_ and HIP_VISIBLE_DEVICES and
+ * ZE_AFFINITY_MASK. Only a wrong `list` fails.
  */
 int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
                     struct gpu_choice *choice);

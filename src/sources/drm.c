@@ -67,6 +67,31 @@ struct drm_card *drm_list_cards(const struct sysroot *root, unsigned vendor, siz
     return cards;
 }
 
+bool device_file_opens(const struct sysroot *root, const char *name)
+{
+    return sysroot_may_open(root, "/dev/%s", name) || !sysroot_exists(root, "/dev");
+}
+
+bool render_node_opens(const struct sysroot *root, unsigned minor)
+{
+    char name[32];
+
+    snprintf(name, sizeof(name), "dri/renderD%u", minor);
+    return device_file_opens(root, name);
+}
+
+unsigned drm_render_minor(const struct sysroot *root, const struct drm_card *card)
+{
+    struct strings names = {0};
+    unsigned minor;
+
+    sysroot_list(root, &names, "renderD", "%s/device/drm", card->folder);
+    if (names.count == 0 || !parse_numbered(names.items[0], "renderD", &minor))
+        minor = 0;
+    strings_free(&names);
+    return minor;
+}
+
 void sleep_guard_init(struct sleep_guard *guard, struct source *source, const struct drm_card *card)
 {
     sysfile_name(&guard->status, &source->root, "%s/device/power/runtime_status", card->folder);

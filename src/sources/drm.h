@@ -21,6 +21,12 @@ struct drm_card {
 /* One vendor's cards, by PCI address. The caller frees the array. */
 struct drm_card *drm_list_cards(const struct sysroot *root, unsigned vendor, size_t *count);
 
+/* Whether this user may open the file in /dev. True in a capture, which has no /dev to tell. */
+bool device_file_opens(const struct sysroot *root, const char *name);
+bool render_node_opens(const struct sysroot *root, unsigned minor);
+/* The N of the card's /dev/dri/renderDN, or 0 if sysfs lists none. */
+unsigned drm_render_minor(const struct sysroot *root, const struct drm_card *card);
+
 /* Asked before any sensor, since reading one wakes the device. */
 struct sleep_guard {
     struct sysfile status;

@@ -15,11 +15,13 @@ static const struct driver {
     const char *top_clock;
     const char *idle_ms;
     const char *throttle_prefix;
+    const char *tile_prefix; /* a number completes it */
 } drivers[] = {
     {"i915", "gt_act_freq_mhz", "gt_RP0_freq_mhz", "gt/gt0/rc6_residency_ms",
-     "gt/gt0/throttle_reason_"},
+     "gt/gt0/throttle_reason_", "gt/gt"},
     {"xe", "device/tile0/gt0/freq0/act_freq", "device/tile0/gt0/freq0/rp0_freq",
-     "device/tile0/gt0/gtidle/idle_residency_ms", "device/tile0/gt0/freq0/throttle/reason_"},
+     "device/tile0/gt0/gtidle/idle_residency_ms", "device/tile0/gt0/freq0/throttle/reason_",
+     "device/tile"},
 };
 
 static const struct {
@@ -135,6 +137,43 @@ static struct gpuwatt_sensor *add_file_sensor(struct source *source, struct gpuw
     return sensor;
 }
 
+static bool is_integrated(const struct gpuwatt_device *device)
+{
+    return strcmp(device_get(device, PROPERTY_PCI, ""), "0000:00:02.0") == 0;
+}
+
+/* On an integrated GPU, i915's second GT is the media engine and no tile. */
+static void describe_for_runtime(const struct sysroot *root, struct gpuwatt_device *device,
+                                 const struct drm_card *card, const struct driver *driver)
+{
+    unsigned minor = drm_render_minor(root, card);
+
+    if (minor && !render_node_opens(root, minor))
+        device->access = ACCESS_NONE;
+    device->tile_count = 1;
+    while (!is_integrated(device) &&
+           sysroot_exists(root, "%s/%s%u", card->folder, driver->tile_prefix, device->tile_count))
+        device->tile_count++;
+}
+
+/* Level Zero numbers the GPUs that it can open by PCI address, with the integrated one last. */
+static void number_for_runtime(const struct inventory *found)
+{
+    struct gpuwatt_device *integrated = NULL;
+    int next_index = 0;
+
+    for (size_t i = 0; i < found->count; i++) {
+        if (found->devices[i]->access == ACCESS_NONE)
+            continue;
+        if (is_integrated(found->devices[i]))
+            integrated = found->devices[i];
+        else
+            found->devices[i]->runtime_index = next_index++;
+    }
+    if (integrated)
+        integrated->runtime_index = next_index;
+}
+
 static void add_card(struct source *source, const struct drm_card *card,
                      const struct driver *driver)
 {
@@ -149,14 +188,15 @@ static void add_card(struct source *source, const struct drm_card *card,
 
     name_gpu(device, card->identity);
     device_set(device, PROPERTY_PCI, "%s", card->pci);
+    describe_for_runtime(&source->root, device, card, driver);
     sleep_guard_init(&gpu->guard, source, card);
     hwmon_of_card(&hwmon, &source->root, card, driver->name); /* i915_gtN are parts of "i915" */
     for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
         add_hwmon_sensor(device, &hwmon, &channels[i]);
     hwmon_free(&hwmon);
     sensor_set_family(&device->sensors[METRIC_ENERGY], INTEL_COUNTER);
-    /* An integrated GPU sits at this address, and its energy is part of the CPU package's. */
-    if (strcmp(card->pci, "0000:00:02.0") == 0 && !device_sensor(device, METRIC_ENERGY))
+    /* An integrated GPU's energy is part of the CPU package's. */
+    if (is_integrated(device) && !device_sensor(device, METRIC_ENERGY))
         device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
 
     add_file_sensor(source, device, METRIC_CLOCK_GRAPHICS, card, driver->clock);
@@ -186,6 +226,7 @@ static void open_intel(struct source *source)
         }
     }
     free(cards);
+    number_for_runtime(&source->found);
     if (source->found.count == 0)
         source_fail(source, GPUWATT_UNSUPPORTED, NULL,
                     "no card in /sys/class/drm uses the i915 or xe driver");

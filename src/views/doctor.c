@@ -20,6 +20,13 @@ static const struct ailment {
     {GPUWATT_ASLEEP, "Nothing is wrong: it is left asleep, and has readings once a job wakes it."},
 };
 
+static const struct ailment no_access = {
+    GPUWATT_DENIED,
+    "Its sensors are read, but this user's jobs cannot open it, so `run` does not count it and "
+    "`pick` does not name it. If it should be yours, ask the scheduler for it, start the container "
+    "with `--device /dev/dri` (for ROCm also `--device /dev/kfd`), or join the group that owns "
+    "/dev/dri/renderD*, usually render."};
+
 /* The names of the device's readings that are in this state. */
 static void list_readings(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
                           gpuwatt_state state, struct buffer *names)
@@ -72,6 +79,12 @@ static void visit_problems(const struct gpuwatt_sample *sample,
             buffer_free(&names);
         }
     }
+    for (size_t i = 0; i < machine->inventory.count; i++) {
+        const struct gpuwatt_device *device = machine->inventory.devices[i];
+
+        if (device->kind == GPUWATT_KIND_GPU && device->access == ACCESS_NONE)
+            visit(&(struct problem){device, &no_access, "its device file"}, out);
+    }
 }
 
 static const char *verdict_of(const struct machine_source *entry)
@@ -122,12 +135,37 @@ static bool deserves_remedy(const struct gpuwatt_machine *machine,
     return entry->type->role > INTEL_GPUS || !has_gpu;
 }
 
-static void add_problem(const struct problem *problem, void *document)
+/* Problems in a row that differ only in their device share one paragraph. */
+struct problem_group {
+    struct document *document;
+    const struct ailment *ailment;
+    struct buffer ids;
+    struct buffer readings;
+};
+
+static void flush_problems(struct problem_group *group)
 {
-    document_gap(document);
-    document_add(document, BLOCK_HEADING, "%s: %s: %s", problem->device->id,
-                 gpuwatt_state_name(problem->ailment->state), problem->readings);
-    document_add(document, BLOCK_DETAIL, "%s", problem->ailment->remedy);
+    if (group->ailment) {
+        document_gap(group->document);
+        document_add(group->document, BLOCK_HEADING, "%s: %s: %s", buffer_text(&group->ids),
+                     gpuwatt_state_name(group->ailment->state), buffer_text(&group->readings));
+        document_add(group->document, BLOCK_DETAIL, "%s", group->ailment->remedy);
+    }
+    buffer_free(&group->ids);
+    buffer_free(&group->readings);
+}
+
+static void add_problem(const struct problem *problem, void *out)
+{
+    struct problem_group *group = out;
+
+    if (problem->ailment != group->ailment ||
+        strcmp(problem->readings, buffer_text(&group->readings)) != 0) {
+        flush_problems(group);
+        group->ailment = problem->ailment;
+        buffer_put(&group->readings, problem->readings);
+    }
+    buffer_join(&group->ids, ", ", problem->device->id);
 }
 
 void doctor_document(const struct snapshot *snapshot, const struct device_calibration *calibrations,
@@ -136,6 +174,7 @@ void doctor_document(const struct snapshot *snapshot, const struct device_calibr
     static const struct column columns[] = {
         {"source"}, {"state"}, {"devices, or why none", COLUMN_WRAPS}};
     const struct gpuwatt_machine *machine = snapshot->sample->machine;
+    struct problem_group problems = {document};
 
     snapshot_heading(snapshot, document);
     document_table(document, columns, ARRAY_LENGTH(columns));
@@ -150,7 +189,8 @@ void doctor_document(const struct snapshot *snapshot, const struct device_calibr
         document_add(document, BLOCK_HEADING, "%s: %s", entry->outcome.name, entry->type->summary);
         document_add(document, BLOCK_DETAIL, "%s", entry->outcome.remedy);
     }
-    visit_problems(snapshot->sample, add_problem, document);
+    visit_problems(snapshot->sample, add_problem, &problems);
+    flush_problems(&problems);
     if (calibrations)
         calibration_document(&machine->inventory, calibrations, document);
 }

@@ -113,6 +113,8 @@ void status_json(const struct snapshot *snapshot, struct json *json)
         const struct gpuwatt_device *device = inventory->devices[i];
 
         device_begin_json(device, json);
+        if (device->access == ACCESS_NONE)
+            json_bool(json, "inaccessible", true);
         put_covered(inventory, device, json);
         put_readings(sample, device, json);
         put_estimates(device, json);

@@ -158,6 +158,23 @@ static void remark_on_errors(struct row row, struct document *document)
                 .text);
 }
 
+/* A partition is named only if its card is not. */
+static void remark_on_access(const struct inventory *inventory, struct document *document)
+{
+    struct buffer ids = {0};
+
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        if (device->access == ACCESS_NONE &&
+            (!device->parent || device->parent->access != ACCESS_NONE))
+            buffer_join(&ids, ", ", device->id);
+    }
+    if (ids.length > 0)
+        document_add(document, BLOCK_PARAGRAPH, "This user's jobs may not open %s.", ids.data);
+    buffer_free(&ids);
+}
+
 /* Explains the words in the table that a newcomer would stumble over. */
 static void add_legend(const struct gpuwatt_sample *sample, struct document *document)
 {
@@ -255,5 +272,6 @@ void status_document(const struct snapshot *snapshot, struct document *document)
     processes_document(snapshot->sample, document);
     for (size_t i = 0; i < inventory->count; i++)
         add_remarks((struct row){snapshot->sample, inventory->devices[i]}, document);
+    remark_on_access(inventory, document);
     add_legend(snapshot->sample, document);
 }

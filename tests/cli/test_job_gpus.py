@@ -2,7 +2,7 @@
 
 import pytest
 
-from machines import H100, L40S, amd, kfd_node, rapl
+from machines import H100, L40S, amd, drm_card, kfd_node, rapl
 from rig import by_id, counted, said
 
 
@@ -130,3 +130,49 @@ def test_a_lost_gpu_that_is_named_by_uuid(rig):
     assert rig.call("run", "--gpu", "GPU-0000", "echo", "ran").stdout == "ran\n"
     rig.env["CUDA_VISIBLE_DEVICES"] = "GPU-1000,GPU-0000"
     assert not rig.measure("true")["complete"]
+
+
+@pytest.mark.parametrize(
+    ("variables", "gpus"),
+    [
+        ({"ZE_AFFINITY_MASK": "0"}, ["gpu1"]),
+        ({"ZE_AFFINITY_MASK": "2"}, ["gpu0"]),
+        ({"ZE_AFFINITY_MASK": "1.0"}, ["gpu2"]),
+        ({"ZE_AFFINITY_MASK": "0", "ZE_ENABLE_PCI_ID_DEVICE_ORDER": "1"}, ["gpu0"]),
+        ({"ZE_AFFINITY_MASK": ""}, ["gpu0", "gpu1", "gpu2"]),
+    ],
+)
+def test_level_zero_numbers_the_integrated_gpu_last(rig, variables, gpus):
+    integrated = drm_card(rig, 0, "i915", "8086:7D55", "0000:00:02.0")
+    (integrated.parent / "gt/gt1").mkdir(parents=True)  # the media engine
+    drm_card(rig, 2, "xe", "8086:E20B", "0000:03:00.0")
+    drm_card(rig, 1, "xe", "8086:E20B", "0000:07:00.0")
+    rig.env.update(variables)
+    report = rig.measure("true")
+    assert counted(report) == gpus
+    assert not said(report, "ZE_AFFINITY_MASK")
+
+
+@pytest.mark.parametrize("second_tile", ["gt/gt1", "device/tile1"])
+@pytest.mark.parametrize(
+    ("hierarchy", "mask", "gpus", "ignored"),
+    [
+        (None, "1", ["gpu0"], None),
+        ("FLAT", "4,2,3", ["gpu1"], "4"),
+        (None, "0.1,2", ["gpu1"], "0.1"),
+        ("COMPOSITE", "1", ["gpu1"], None),
+        ("COMPOSITE", "1.2,0.1", ["gpu0"], "1.2"),
+        ("COMPOSITE", "x,1", ["gpu1"], "x"),
+    ],
+)
+def test_level_zero_may_number_tiles(rig, second_tile, hierarchy, mask, gpus, ignored):
+    driver = "xe" if "tile" in second_tile else "i915"
+    for card in range(2):
+        folder = drm_card(rig, card, driver, "8086:0BD5", f"0000:1{card}:00.0")
+        (folder.parent / second_tile).mkdir(parents=True)
+    rig.env["ZE_AFFINITY_MASK"] = mask
+    rig.env.update({"ZE_FLAT_DEVICE_HIERARCHY": hierarchy} if hierarchy else {})
+    report = rig.measure("true")
+    assert counted(report) == gpus
+    assert said(report, "counted whole", "notes")
+    assert said(report, f"'{ignored}' in ZE" if ignored else "ZE_") == bool(ignored)

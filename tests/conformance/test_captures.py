@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from machines import amd
+from machines import amd, device_files
 from rig import GPUWATT, PYTHON, by_id, counted, unpack
 
 
@@ -20,6 +20,20 @@ def test_rocr_index_0_is_kfds_first_gpu(shared, rig):
     rig.env["ROCR_VISIBLE_DEVICES"] = "0"
     report = rig.measure("true")
     assert [by_id(report)[name]["pci"] for name in counted(report)] == ["0000:63:00.0"]
+
+
+def test_eight_mi300x_as_63_partitions(shared, rig):
+    unpack(shared, "sysfs/mi300x8-cpx-kfd", rig.root)
+    devices = rig.devices()
+    parents = [device["parent"] for device in devices.values()]
+    assert [parents.count(f"gpu{number}") for number in range(8)] == [8] * 7 + [7]
+    rig.env["ROCR_VISIBLE_DEVICES"] = "7,8,62"
+    assert counted(rig.measure("true")) == ["gpu0", "gpu1", "gpu7"]
+
+    device_files(rig, 147, 185)
+    rig.env["ROCR_VISIBLE_DEVICES"] = "1"
+    report = rig.measure("true")
+    assert [by_id(report)[name]["pci"] for name in counted(report)] == ["0000:e5:00.0"]
 
 
 def test_a_powercap_zone_with_a_hexadecimal_number(shared, rig):

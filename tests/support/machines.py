@@ -122,6 +122,27 @@ def kfd_node(rig, number, bus=None, partition=0, **properties):
     return rig.write(f"sys/class/kfd/kfd/topology/nodes/{number}", files)
 
 
+def render_node(rig, card_folder, minor):
+    """Lists a render node in sysfs. Only device_files() puts it in /dev."""
+    (card_folder / f"drm/renderD{minor}").mkdir(parents=True)
+    (rig.root / f"sys/class/drm/renderD{minor}").mkdir()
+    (rig.root / f"sys/class/drm/renderD{minor}/device").symlink_to(card_folder)
+
+
+def device_files(rig, *minors, kfd=True):
+    """Makes a /dev that has only these render nodes, as a container's does."""
+    files = {f"dri/renderD{minor}": "" for minor in minors}
+    return rig.write("dev", {"null": "", "kfd": "" if kfd else None, **files})
+
+
+def instinct_node(rig, count=4):
+    """MI210s at the buses 0x10, 0x11 and so on, with the render nodes from 128 on."""
+    for card in range(count):
+        folder = amd(rig, card, f"0000:{0x10 + card:02x}:00.0", "740F", files={"unique_id": None})
+        render_node(rig, folder, 128 + card)
+        kfd_node(rig, card + 1, bus=0x10 + card, drm_render_minor=128 + card)
+
+
 def host(rig, cores=2, vendor="GenuineIntel"):
     stat = ["cpu  900 0 100 5000 70 0 0 0 0 0"]
     stat += [f"cpu{core} 450 0 50 2500 35 0 0 0 0 0" for core in range(cores)]

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/parse.h"
 #include "sources/amd/amdgpu_sensors.h"
 #include "sources/amd/identity.h"
 #include "sources/amd/kfd.h"
@@ -9,8 +10,7 @@
 #include "sources/registry.h"
 
 struct amdgpu_state {
-    struct kfd_node *nodes;
-    size_t node_count;
+    struct kfd_topology topology;
     struct drm_clients clients;
 };
 
@@ -43,8 +43,8 @@ static size_t find_nodes(const struct amdgpu_state *state, const struct drm_card
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < state->node_count; i++) {
-        if (kfd_node_is_on(&state->nodes[i], card->pci) && count++ == 0)
+    for (size_t i = 0; i < state->topology.count; i++) {
+        if (kfd_node_is_on(&state->topology.nodes[i], card->pci) && count++ == 0)
             *first = i;
     }
     return count;
@@ -74,7 +74,8 @@ static void bind_node(const struct amdgpu_state *state, struct gpuwatt_device *d
 
     gpu->node = node;
     device->memory_bytes = node->memory_bytes;
-    device->runtime_index = (int)(node - state->nodes);
+    device->runtime_index = node->runtime_index;
+    device->access = kfd_node_access(&state->topology, node);
 }
 
 /* The serial repeats on every partition, so they have no UUID. Their sensors are the card's. */
@@ -96,6 +97,19 @@ static void add_partition(struct source *source, struct gpuwatt_device *card,
     device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
 }
 
+/* A container that has only partition 0 sees a single node, just as on a whole card. */
+static bool is_partitioned(struct source *source, struct gpuwatt_device *device,
+                           const struct drm_card *card)
+{
+    struct amdgpu *gpu = device->handle;
+    char mode[16] = "";
+
+    if (amd_is_mi300(gpu->chip.device_id) && sleep_guard_check(&gpu->guard, source) == GPUWATT_OK)
+        sysroot_text(&source->root, mode, sizeof(mode), "%s/device/current_compute_partition",
+                     card->folder);
+    return ends_with(mode, "PX") && strcmp(mode, "SPX") != 0;
+}
+
 static void add_card(struct source *source, const struct drm_card *card)
 {
     const struct amdgpu_state *state = source->state;
@@ -103,20 +117,22 @@ static void add_card(struct source *source, const struct drm_card *card)
         source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct amdgpu));
     size_t first = 0;
     size_t node_count = find_nodes(state, card, &first);
-    struct kfd_node node = node_count > 0 ? state->nodes[first] : (struct kfd_node){0};
+    struct kfd_node node = node_count > 0 ? state->topology.nodes[first] : (struct kfd_node){0};
 
     if (!device)
         return;
     ((struct amdgpu *)device->handle)->chip.device_id = card->identity.device;
     amdgpu_add_sensors(source, device, card);
     identify(source, device, card, &node);
-    if (node_count == 1 && strcmp(node.pci, card->pci) == 0) {
-        bind_node(state, device, &state->nodes[first]);
+    device->access = kfd_card_access(&source->root, &state->topology, card);
+    if (node_count == 1 && strcmp(node.pci, card->pci) == 0 &&
+        !is_partitioned(source, device, card)) {
+        bind_node(state, device, &state->topology.nodes[first]);
         return;
     }
-    for (size_t i = 0; i < state->node_count; i++) {
-        if (kfd_node_is_on(&state->nodes[i], card->pci))
-            add_partition(source, device, &state->nodes[i]);
+    for (size_t i = 0; i < state->topology.count; i++) {
+        if (kfd_node_is_on(&state->topology.nodes[i], card->pci))
+            add_partition(source, device, &state->topology.nodes[i]);
     }
 }
 
@@ -127,7 +143,7 @@ static void open_amdgpu(struct source *source)
     struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_AMD, &count);
 
     if (count > 0)
-        state->nodes = kfd_list_nodes(&source->root, &state->node_count);
+        state->topology = kfd_read_topology(&source->root);
     for (size_t i = 0; i < count; i++) {
         if (strcmp(cards[i].driver, "amdgpu") == 0)
             add_card(source, &cards[i]);
@@ -181,7 +197,7 @@ static void close_amdgpu(struct source *source)
 
     for (size_t i = 0; i < source->found.count; i++)
         amdgpu_release(source->found.devices[i]->handle);
-    free(state->nodes);
+    free(state->topology.nodes);
     drm_clients_free(&state->clients);
 }
 

@@ -290,7 +290,7 @@ static void open_amdsmi(struct source *source)
     if (!start(source, source->state))
         return;
     add_gpus(source);
-    amd_pair_dies(source, read_amdsmi);
+    smi_complete_gpus(source, read_amdsmi);
     if (source->found.count == 0)
         source_fail(source, GPUWATT_UNSUPPORTED, NULL, "AMD SMI finds no GPU");
 }

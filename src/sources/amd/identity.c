@@ -77,8 +77,7 @@ static void share_sensor(struct gpuwatt_device *second, struct gpuwatt_device *f
 /*
  * The first die has the lower address and reports the whole board. The second reads 0 or refuses.
  */
-void amd_pair_dies(struct source *source,
-                   gpuwatt_state (*read)(struct source *, struct gpuwatt_sensor *, int64_t *))
+void amd_pair_dies(struct source *source, amd_reader *read)
 {
     struct gpuwatt_device *first = NULL;
 

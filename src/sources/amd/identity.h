@@ -25,8 +25,11 @@ void amd_add_energy_counter(struct gpuwatt_device *device);
 /* Notes what an APU's power includes. An MI300A is known by its id, others by `is_ryzen`. */
 void amd_mark_apu(struct gpuwatt_device *device, bool is_ryzen);
 
+/* The read() of the source that found the device. */
+typedef gpuwatt_state amd_reader(struct source *source, struct gpuwatt_sensor *sensor,
+                                 int64_t *raw);
+
 /* An MI250 is two GPUs with one power sensor. Makes each second die refer to its first. */
-void amd_pair_dies(struct source *source,
-                   gpuwatt_state (*read)(struct source *, struct gpuwatt_sensor *, int64_t *));
+void amd_pair_dies(struct source *source, amd_reader *read);
 
 #endif

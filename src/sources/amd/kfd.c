@@ -10,18 +10,22 @@
 #define USERS "/sys/class/kfd/kfd/proc"
 
 /* False for a CPU, and for a GPU that the device cgroup hides: its files refuse to be read. */
-static bool describe_node(const struct sysroot *root, struct kfd_node *node)
+static bool describe_node(const struct sysroot *root, struct kfd_node *node, bool *is_denied)
 {
     char text[4096];
     uint64_t simd_count;
     uint64_t location;
     uint64_t domain = 0;
+    uint64_t minor = 0;
+    int length = sysroot_text(root, text, sizeof(text), KFD_NODES "/%u/properties", node->number);
 
-    sysroot_text(root, text, sizeof(text), KFD_NODES "/%u/properties", node->number);
+    *is_denied |= state_of_errno(length) == GPUWATT_DENIED;
     if (!find_uint(text, "simd_count", &simd_count) || simd_count == 0 ||
         !find_uint(text, "location_id", &location))
         return false;
     find_uint(text, "domain", &domain);
+    find_uint(text, "drm_render_minor", &minor);
+    node->render_minor = (unsigned)minor;
     find_uint(text, "unique_id", &node->unique_id);
     find_uint(text, "gfx_target_version", &node->gfx_version);
     snprintf(node->pci, sizeof(node->pci), "%04x:%02x:%02x.%x", (unsigned)(domain & 0xFFFFFF),
@@ -43,21 +47,30 @@ struct target_name kfd_target_name(uint64_t gfx_version)
     return name;
 }
 
-struct kfd_node *kfd_list_nodes(const struct sysroot *root, size_t *count)
+struct kfd_topology kfd_read_topology(const struct sysroot *root)
 {
     struct strings names = {0};
+    int next_index = 0;
 
     sysroot_list(root, &names, "", KFD_NODES);
 
-    struct kfd_node *nodes = calloc(names.count + 1, sizeof(*nodes));
+    struct kfd_topology topology = {
+        .nodes = calloc(names.count + 1, sizeof(*topology.nodes)),
+        /* Under WSL2, ROCm goes through /dev/dxg. */
+        .allows_compute = device_file_opens(root, "kfd") || device_file_opens(root, "dxg"),
+    };
 
-    *count = 0;
-    for (size_t i = 0; nodes && i < names.count; i++) {
-        if (parse_numbered(names.items[i], "", &nodes[*count].number))
-            *count += describe_node(root, &nodes[*count]);
+    for (size_t i = 0; topology.nodes && i < names.count; i++) {
+        struct kfd_node *node = &topology.nodes[topology.count];
+
+        if (!parse_numbered(names.items[i], "", &node->number) ||
+            !describe_node(root, node, &topology.has_denied_nodes))
+            continue;
+        node->runtime_index = render_node_opens(root, node->render_minor) ? next_index++ : -1;
+        topology.count++;
     }
     strings_free(&names);
-    return nodes;
+    return topology;
 }
 
 bool kfd_node_is_on(const struct kfd_node *node, const char *pci)
@@ -67,6 +80,38 @@ bool kfd_node_is_on(const struct kfd_node *node, const char *pci)
     /* Only a card at function 0 is partitioned; other functions are virtual GPUs of their own. */
     return strncmp(node->pci, pci, function) == 0 &&
            (pci[function] == '0' || pci[function] == node->pci[function]);
+}
+
+enum device_access kfd_node_access(const struct kfd_topology *topology, const struct kfd_node *node)
+{
+    if (node->runtime_index < 0)
+        return ACCESS_NONE;
+    return topology->allows_compute ? ACCESS_FULL : ACCESS_NO_COMPUTE;
+}
+
+enum device_access kfd_card_access(const struct sysroot *root, const struct kfd_topology *topology,
+                                   const struct drm_card *card)
+{
+    bool has_node = false;
+
+    for (size_t i = 0; i < topology->count; i++) {
+        const struct kfd_node *node = &topology->nodes[i];
+
+        if (!kfd_node_is_on(node, card->pci))
+            continue;
+        if (node->runtime_index >= 0)
+            return kfd_node_access(topology, node);
+        has_node = true;
+    }
+    if (has_node)
+        return ACCESS_NONE;
+
+    /* The card's node is either one of those denied, or KFD does not support the card. */
+    unsigned minor = drm_render_minor(root, card);
+
+    if (minor ? !render_node_opens(root, minor) : topology->has_denied_nodes)
+        return ACCESS_NONE;
+    return topology->allows_compute && topology->count == 0 ? ACCESS_FULL : ACCESS_NO_COMPUTE;
 }
 
 struct kfd_user *kfd_list_users(const struct sysroot *root, const struct kfd_node *node,

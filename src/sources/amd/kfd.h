@@ -12,10 +12,21 @@
 struct kfd_node {
     unsigned number;
     char pci[PCI_ADDRESS_SIZE]; /* with the partition's number in place of the function */
+    unsigned render_minor;
     uint64_t unique_id;
     uint64_t gpu_id; /* names the node in a process's folder, until the next boot */
     uint64_t memory_bytes;
     uint64_t gfx_version; /* 90010 is gfx90a */
+    /* ROCr numbers only the nodes whose render node it can open. -1 for the others. */
+    int runtime_index;
+};
+
+/* The GPU nodes whose properties can be read, in KFD's order. */
+struct kfd_topology {
+    struct kfd_node *nodes;
+    size_t count;
+    bool has_denied_nodes; /* a device cgroup keeps some GPUs from this process */
+    bool allows_compute;   /* this process may open /dev/kfd */
 };
 
 struct target_name {
@@ -25,11 +36,17 @@ struct target_name {
 /* "gfx90a" for 90010. Empty for 0. */
 struct target_name kfd_target_name(uint64_t gfx_version);
 
-/* The GPU nodes that this process may use, in ROCm's order. The caller frees the array. */
-struct kfd_node *kfd_list_nodes(const struct sysroot *root, size_t *count);
+/* The caller frees `nodes`. */
+struct kfd_topology kfd_read_topology(const struct sysroot *root);
 
 /* Whether the node is the card at this address, or a partition of it. */
 bool kfd_node_is_on(const struct kfd_node *node, const char *pci);
+
+enum device_access kfd_node_access(const struct kfd_topology *topology,
+                                   const struct kfd_node *node);
+/* A partitioned card is as accessible as the most accessible of its partitions. */
+enum device_access kfd_card_access(const struct sysroot *root, const struct kfd_topology *topology,
+                                   const struct drm_card *card);
 
 struct kfd_user {
     int pid;

@@ -256,7 +256,7 @@ static void open_rocmsmi(struct source *source)
     CALL(api->count, &count);
     for (unsigned i = 0; i < MIN(count, SMI_MOST_GPUS); i++)
         add_gpu(source, i);
-    amd_pair_dies(source, read_rocmsmi);
+    smi_complete_gpus(source, read_rocmsmi);
     if (source->found.count == 0)
         source_fail(source, GPUWATT_UNSUPPORTED, NULL, "ROCm SMI finds no GPU");
 }

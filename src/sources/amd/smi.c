@@ -1,10 +1,12 @@
 #include "sources/amd/smi.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/parse.h"
 #include "model/sensor_model.h"
+#include "sources/amd/kfd.h"
 #include "sources/names.h"
 
 void *smi_open_library(struct source *source, const char *named, const char *const *usual)
@@ -19,13 +21,13 @@ void *smi_open_library(struct source *source, const char *named, const char *con
                                "Install ROCm, and put its lib folder in LD_LIBRARY_PATH.");
 }
 
-static bool is_listed(const struct source *source, const char *pci)
+static struct gpuwatt_device *find_gpu(const struct source *source, const char *pci)
 {
     for (size_t i = 0; i < source->found.count; i++) {
         if (strcmp(device_get(source->found.devices[i], PROPERTY_PCI, ""), pci) == 0)
-            return true;
+            return source->found.devices[i];
     }
-    return false;
+    return NULL;
 }
 
 struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned device_id)
@@ -47,7 +49,7 @@ struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned
              amd_is_mi300(device_id) ? 0 : (unsigned)(bdf & 7));
 
     struct gpuwatt_device *device =
-        is_listed(source, pci)
+        find_gpu(source, pci)
             ? NULL
             : source_add_device(source, GPUWATT_KIND_GPU, "amd", sizeof(struct smi_gpu));
 
@@ -61,6 +63,28 @@ struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned
     amd_add_energy_counter(device);
     amd_mark_apu(device, false);
     return device;
+}
+
+static void check_access(struct source *source)
+{
+    struct kfd_topology topology = kfd_read_topology(&source->root);
+    size_t count;
+    struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_AMD, &count);
+
+    for (size_t i = 0; i < count; i++) {
+        struct gpuwatt_device *device = find_gpu(source, cards[i].pci);
+
+        if (device)
+            device->access = kfd_card_access(&source->root, &topology, &cards[i]);
+    }
+    free(cards);
+    free(topology.nodes);
+}
+
+void smi_complete_gpus(struct source *source, amd_reader *read)
+{
+    amd_pair_dies(source, read);
+    check_access(source);
 }
 
 void smi_set_name(struct gpuwatt_device *device, const char *name)

@@ -29,6 +29,8 @@ void *smi_open_library(struct source *source, const char *named, const char *con
  * card is listed already, as it is for each further partition.
  */
 struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned device_id);
+/* Call this after the last smi_add_gpu(). It adds what the libraries do not tell. */
+void smi_complete_gpus(struct source *source, amd_reader *read);
 /* Sets the name, unless the library gave only a number in its place. */
 void smi_set_name(struct gpuwatt_device *device, const char *name);
 /* The libraries' number for a temperature sensor. */
