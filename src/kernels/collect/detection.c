@@ -86,13 +86,16 @@ static int64_t count_cpu_nodes(const struct sysroot *root)
 static void ask_kfd(const struct sysroot *root, struct found_gpus *gpus)
 {
     int64_t cpus = count_cpu_nodes(root);
-    size_t count;
-    struct kfd_node *nodes = must(kfd_list_nodes(root, &count));
+    struct kfd_topology topology = kfd_read_topology(root);
+    struct kfd_node *nodes = must(topology.nodes);
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < topology.count; i++) {
+        if (nodes[i].runtime_index < 0)
+            continue;
+
         struct found_gpu *gpu = PUSH(gpus->items, gpus->count);
 
-        gpu->ids[0] = cpus + (int64_t)i;
+        gpu->ids[0] = cpus + nodes[i].runtime_index;
         gpu->ids[1] = nodes[i].gpu_id ? (int64_t)nodes[i].gpu_id : gpu->ids[0];
         read_node(root, &nodes[i], &gpu->info);
     }
