@@ -17,6 +17,7 @@ const char *const property_names[PROPERTY_COUNT] = {
     [PROPERTY_GFX_TARGET] = "gfx_target",
     [PROPERTY_RUNTIME_ID] = "runtime_id",
     [PROPERTY_NOTE] = "note",
+    [PROPERTY_MEMORY_POOL] = "memory_pool",
 };
 
 static const struct {
@@ -103,6 +104,11 @@ const char *device_get(const struct gpuwatt_device *device, enum property proper
 bool device_is_from(const struct gpuwatt_device *device, const char *vendor)
 {
     return strcmp(device_get(device, PROPERTY_VENDOR, ""), vendor) == 0;
+}
+
+bool device_computes_in_gtt(const struct gpuwatt_device *device)
+{
+    return strcmp(device_get(device, PROPERTY_MEMORY_POOL, ""), POOL_GTT) == 0;
 }
 
 const struct gpuwatt_device *device_card(const struct gpuwatt_device *device)

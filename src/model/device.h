@@ -49,8 +49,13 @@ enum property {
     PROPERTY_GFX_TARGET,
     PROPERTY_RUNTIME_ID, /* what *_VISIBLE_DEVICES calls it, where that is not its UUID */
     PROPERTY_NOTE,
+    PROPERTY_MEMORY_POOL, /* where compute jobs allocate, if that is not memory of its own */
     PROPERTY_COUNT,
 };
+
+/* Values of PROPERTY_MEMORY_POOL. Both are taken from the host's memory. */
+#define POOL_GTT "gtt"       /* the gtt_* metrics describe it, and memory_* a small carve-out */
+#define POOL_SYSTEM "system" /* the memory_* metrics describe it */
 
 extern const char *const property_names[PROPERTY_COUNT];
 
@@ -104,6 +109,7 @@ void device_set(struct gpuwatt_device *device, enum property property, const cha
 const char *device_get(const struct gpuwatt_device *device, enum property property,
                        const char *otherwise);
 bool device_is_from(const struct gpuwatt_device *device, const char *vendor);
+bool device_computes_in_gtt(const struct gpuwatt_device *device);
 /* The GPU that holds a partition; any other device is its own card. */
 const struct gpuwatt_device *device_card(const struct gpuwatt_device *device);
 bool is_gpu_or_partition(const struct gpuwatt_device *device);

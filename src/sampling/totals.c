@@ -55,6 +55,30 @@ static void drop_failed_apus(struct ledger *ledger)
     }
 }
 
+/*
+ * An APU that reads less than even one CPU package does not include the CPU, whatever it claims.
+ * The package's counter includes the GPU, and so stands for both.
+ */
+static void drop_apus_below_their_cpu(struct ledger *ledger)
+{
+    const struct device_account *least = NULL;
+
+    FOR_EACH_ACCOUNT (cpu, ledger) {
+        if (cpu->device->kind == GPUWATT_KIND_CPU && adds_energy(cpu) &&
+            cpu->energy.method != BY_ESTIMATE &&
+            (!least || cpu->energy.joules < least->energy.joules))
+            least = cpu;
+    }
+    FOR_EACH_ACCOUNT (apu, ledger) {
+        if (least && adds_energy(apu) && gpuwatt_device_covers(apu->device, least->device) &&
+            apu->energy.joules + apu->energy.error_j <
+                LEAST_METER_SHARE * (least->energy.joules - least->energy.error_j)) {
+            apu->is_counted = false;
+            apu->inside = least->device;
+        }
+    }
+}
+
 static void drop_what_is_covered(struct ledger *ledger)
 {
     FOR_EACH_ACCOUNT (outer, ledger) {
@@ -128,6 +152,7 @@ void add_up(struct ledger *ledger)
 {
     mark_job_devices(ledger);
     drop_failed_apus(ledger);
+    drop_apus_below_their_cpu(ledger);
     drop_what_is_covered(ledger);
     sum_counted(ledger);
     /* A meter around other people's GPUs would charge the job for them. */

@@ -211,7 +211,12 @@ static void add_remarks(struct row row, struct document *document)
                      row.device->properties[PROPERTY_NOTE]);
     remark_on_shared_memory(row, document);
     remark_on_errors(row, document);
-    if (gtt_used >= (is_apu ? 0 : GIB))
+    if (gtt_used >= 0 && device_computes_in_gtt(row.device))
+        document_add(document, BLOCK_PARAGRAPH,
+                     "%s computes in system memory (GTT), of which it uses %s. The table shows its "
+                     "VRAM.",
+                     id, show_fill(gtt_used, value_of(row, METRIC_GTT_TOTAL)).text);
+    else if (gtt_used >= (is_apu ? 0 : GIB))
         document_add(document, BLOCK_PARAGRAPH, "%s also uses %s of system memory (GTT).", id,
                      show_fill(gtt_used, value_of(row, METRIC_GTT_TOTAL)).text);
     for (size_t i = 0; mask > 0 && i < THROTTLE_REASON_COUNT; i++) {

@@ -89,6 +89,12 @@ def test_a_uuid_without_a_serial_is_none(rig, serial):
     assert rig.devices()["gpu0"]["uuid"] is None
 
 
+def test_an_mi300a_without_vram_is_not_0_of_0_bytes(rig):
+    smi(rig, "AMDSMI", "23 4", {**CARD, "chip": 0x74A0, "vram_used": 0, "vram_total": 0})
+    missing = rig.devices()["gpu0"]["missing"]
+    assert (missing["memory_used_bytes"], missing["memory_total_bytes"]) == ("unsupported",) * 2
+
+
 def test_rocm_smi_gives_no_gpu_another_gpus_memory(rig):
     second = {**CARD, "bdf": 0x0300, "process": f"10 {GIB}"}
     smi(rig, "ROCMSMI", "7 3", {**CARD, "process": [f"10 {GIB}", f"11 {2 * GIB}"]}, second)

@@ -74,6 +74,15 @@ def test_error_counts_add_up_over_blocks(rig):
     assert rig.devices()["gpu0"]["missing"]["ecc_corrected_errors"] == "failed"
 
 
+def test_error_counts_under_their_newer_names(rig):
+    files = {"ras/aca_umc": "ue: 1\nce: 20\nde: 5", "ras/aca_gfx": "ue: 0\nce: 3\nde: 0"}
+    folder = amd(rig, chip="74A1", files={**files, "ras/event_state": "current seqno: 4"})
+    for also in ({}, {"ras/umc_err_count": files["ras/aca_umc"]}):
+        rig.write(folder, also)
+        metrics = rig.devices()["gpu0"]["metrics"]
+        assert (metrics["ecc_uncorrected_errors"], metrics["ecc_corrected_errors"]) == (1, 23)
+
+
 def attribute(identifier, kind, *values):
     tag = "BbHhIiQq".index(kind) << 20 | identifier << 10 | len(values)
     return struct.pack(f"<Q{len(values)}{kind}", tag, *values)

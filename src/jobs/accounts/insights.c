@@ -42,8 +42,9 @@ static void check_throttling(const struct device_account *account, struct findin
 
 static void check_memory(const struct device_account *account, struct findings *findings)
 {
-    double used = device_peak(account, METRIC_MEMORY_USED);
-    double total = device_peak(account, METRIC_MEMORY_TOTAL);
+    bool is_gtt = device_computes_in_gtt(account->device);
+    double used = device_peak(account, is_gtt ? METRIC_GTT_USED : METRIC_MEMORY_USED);
+    double total = device_peak(account, is_gtt ? METRIC_GTT_TOTAL : METRIC_MEMORY_TOTAL);
     bool is_host = account->device->kind == GPUWATT_KIND_HOST;
 
     if ((is_host || account->is_chosen) && total > 0 && used >= NEARLY_FULL * total)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/parse.h"
+#include "sources/amd/amdgpu_memory.h"
 #include "sources/amd/amdgpu_sensors.h"
 #include "sources/amd/identity.h"
 #include "sources/amd/kfd.h"
@@ -93,6 +94,7 @@ static void add_partition(struct source *source, struct gpuwatt_device *card,
     device_set(device, PROPERTY_PCI, "%s", device_get(card, PROPERTY_PCI, ""));
     amd_set_gfx_target(device, node->gfx_version);
     bind_node(source->state, device, node);
+    ((struct amdgpu *)device->handle)->has_size_from_kfd = true;
     device_add_sensor(device, METRIC_MEMORY_TOTAL, 1);
     device_add_absent(device, METRIC_POWER, GPUWATT_SHARED);
 }
@@ -125,11 +127,15 @@ static void add_card(struct source *source, const struct drm_card *card)
     amdgpu_add_sensors(source, device, card);
     identify(source, device, card, &node);
     device->access = kfd_card_access(&source->root, &state->topology, card);
-    if (node_count == 1 && strcmp(node.pci, card->pci) == 0 &&
-        !is_partitioned(source, device, card)) {
+
+    bool is_whole = node_count == 1 && strcmp(node.pci, card->pci) == 0 &&
+                    !is_partitioned(source, device, card);
+
+    if (is_whole)
         bind_node(state, device, &state->topology.nodes[first]);
+    amdgpu_describe_memory(source, device, card);
+    if (is_whole)
         return;
-    }
     for (size_t i = 0; i < state->topology.count; i++) {
         if (kfd_node_is_on(&state->topology.nodes[i], card->pci))
             add_partition(source, device, &state->topology.nodes[i]);

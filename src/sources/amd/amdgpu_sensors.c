@@ -1,6 +1,7 @@
 #include "sources/amd/amdgpu_sensors.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -169,7 +170,7 @@ gpuwatt_state amdgpu_read(struct source *source, struct gpuwatt_sensor *sensor, 
 
     if (state != GPUWATT_OK)
         return state;
-    if (sensor->device->kind == GPUWATT_KIND_PARTITION) {
+    if (sensor->metric == METRIC_MEMORY_TOTAL && gpu->has_size_from_kfd) {
         *raw = (int64_t)sensor->device->memory_bytes;
         return *raw > 0 ? GPUWATT_OK : GPUWATT_UNSUPPORTED;
     }
@@ -207,6 +208,17 @@ static void attach_hwmon(const struct hwmon *hwmon, const struct channel *channe
     }
 }
 
+/* A block's file is umc_err_count or, with newer firmware, aca_umc. A block counts once. */
+static bool is_error_count(const struct strings *names, const char *name)
+{
+    char older_name[64];
+
+    if (!scan_prefix(&name, "aca_"))
+        return ends_with(name, "_err_count");
+    snprintf(older_name, sizeof(older_name), "%s_err_count", name);
+    return !strings_contain(names, older_name);
+}
+
 static void add_error_counts(struct source *source, struct gpuwatt_device *device,
                              const struct drm_card *card)
 {
@@ -215,7 +227,7 @@ static void add_error_counts(struct source *source, struct gpuwatt_device *devic
 
     sysroot_list(&source->root, &names, "", "%s/device/ras", card->folder);
     for (size_t i = 0; i < names.count; i++) {
-        struct sysfile *file = ends_with(names.items[i], "_err_count")
+        struct sysfile *file = is_error_count(&names, names.items[i])
                                    ? ARRAY_PUSH(gpu->error_files, gpu->error_file_count)
                                    : NULL;
 
@@ -235,6 +247,15 @@ static bool is_apu(const struct source *source, struct amdgpu *gpu, const struct
     if (sleep_guard_check(&gpu->guard, source) == GPUWATT_OK)
         refresh_table(source, gpu);
     return gpu->table.is_apu || sysroot_exists(hwmon->root, "%s/in1_input", hwmon->folder);
+}
+
+/* The Radeon in a desktop Ryzen reads some milliwatts, whatever the CPU draws. */
+static bool leaves_out_cpu(struct source *source, struct gpuwatt_device *device)
+{
+    int64_t microwatts = 0;
+
+    return amdgpu_read(source, &device->sensors[METRIC_POWER], &microwatts) == GPUWATT_OK &&
+           microwatts > 0 && microwatts < LEAST_APU_MICROWATTS;
 }
 
 void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
@@ -260,7 +281,11 @@ void amdgpu_add_sensors(struct source *source, struct gpuwatt_device *device,
     amd_add_energy_counter(device);
     add_error_counts(source, device, card);
 
-    amd_mark_apu(device, is_apu(source, gpu, &hwmon));
+    gpu->is_ryzen = is_apu(source, gpu, &hwmon);
+    if (gpu->is_ryzen && leaves_out_cpu(source, device))
+        device_set(device, PROPERTY_NOTE, "built into the CPU, but its power leaves the CPU out");
+    else
+        amd_mark_apu(device, gpu->is_ryzen);
     hwmon_free(&hwmon);
 }
 

@@ -59,8 +59,10 @@ void amd_mark_apu(struct gpuwatt_device *device, bool is_ryzen)
     if (chip_of(device) != MI300A && !is_ryzen)
         return;
     device->covered_kinds = KIND_BIT(GPUWATT_KIND_CPU);
-    if (chip_of(device) == MI300A)
+    if (chip_of(device) == MI300A) {
         device->covered_kinds |= KIND_BIT(GPUWATT_KIND_MEMORY);
+        device_set(device, PROPERTY_MEMORY_POOL, POOL_SYSTEM);
+    }
     device_set(device, PROPERTY_NOTE, "an APU: its power includes the CPU");
 }
 

@@ -81,10 +81,25 @@ static void check_access(struct source *source)
     free(topology.nodes);
 }
 
+/* Older libraries pass on an MI300A's 0 of 0 bytes of VRAM. */
+static void drop_empty_memory(struct source *source, struct gpuwatt_device *device,
+                              amd_reader *read)
+{
+    int64_t bytes = 0;
+
+    if (!device->properties[PROPERTY_MEMORY_POOL] ||
+        read(source, &device->sensors[METRIC_MEMORY_TOTAL], &bytes) != GPUWATT_OK || bytes > 0)
+        return;
+    device_add_absent(device, METRIC_MEMORY_TOTAL, GPUWATT_UNSUPPORTED);
+    device_add_absent(device, METRIC_MEMORY_USED, GPUWATT_UNSUPPORTED);
+}
+
 void smi_complete_gpus(struct source *source, amd_reader *read)
 {
     amd_pair_dies(source, read);
     check_access(source);
+    for (size_t i = 0; i < source->found.count; i++)
+        drop_empty_memory(source, source->found.devices[i], read);
 }
 
 void smi_set_name(struct gpuwatt_device *device, const char *name)
