@@ -6,13 +6,17 @@
 
 #include "base/error.h"
 #include "base/macros.h"
+#include "jobs/gpu_health.h"
 #include "render/units.h"
+
+#define MOST_NAMED_FAULTS 8
 
 struct candidate {
     const struct gpuwatt_device *device;
     double free_bytes;  /* NaN if unknown */
     double total_bytes; /* likewise */
     double busyness;    /* load plus fullness, each from 0 to 100 */
+    bool must_wait;     /* it has a fault that may pass */
 };
 
 static double value_or(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
@@ -23,32 +27,69 @@ static double value_or(const struct gpuwatt_sample *sample, const struct gpuwatt
     return sample_get(sample, device, metric, &value) == GPUWATT_OK ? value : otherwise;
 }
 
-/* False for a GPU that is lost, denied or hung. */
+/* The pool that a compute job allocates from. Either figure is NaN if it is unknown. */
+struct memory_pool {
+    double total_bytes;
+    double used_bytes;
+};
+
+static struct memory_pool pool_of(const struct gpuwatt_sample *sample,
+                                  const struct gpuwatt_device *device)
+{
+    double size = device->memory_bytes ? (double)device->memory_bytes : NAN;
+    double shared_total = value_or(sample, device, METRIC_SHARED_MEMORY_TOTAL, NAN);
+    double total = value_or(sample, device, METRIC_MEMORY_TOTAL, size);
+    double used = total - value_or(sample, device, METRIC_MEMORY_FREE, NAN);
+    double gtt_used = value_or(sample, device, METRIC_GTT_USED, NAN);
+
+    if (!isnan(shared_total))
+        return (struct memory_pool){shared_total,
+                                    value_or(sample, device, METRIC_SHARED_MEMORY_USED, NAN)};
+    if (device_computes_in_gtt(device))
+        return (struct memory_pool){value_or(sample, device, METRIC_GTT_TOTAL, size), gtt_used};
+    if (!isnan(used))
+        return (struct memory_pool){total, used};
+    /* An AMD partition, an MI300A, or a GPU that is asleep. An MI300A allocates through GTT. */
+    used = sample_process_memory(sample, device);
+    if (device->properties[PROPERTY_MEMORY_POOL] && gtt_used > used)
+        used = gtt_used;
+    return (struct memory_pool){total, used};
+}
+
+/* What an APU may still allocate is also bounded by what the host has left. */
+static double free_bytes_of(const struct gpuwatt_sample *sample,
+                            const struct gpuwatt_device *device, struct memory_pool pool)
+{
+    const struct gpuwatt_device *host = inventory_find(&sample->machine->inventory, "host");
+    double free_bytes = pool.total_bytes - pool.used_bytes;
+
+    if (!host || !device_card(device)->properties[PROPERTY_MEMORY_POOL])
+        return free_bytes;
+
+    double host_free_bytes = value_or(sample, host, METRIC_MEMORY_FREE, NAN);
+
+    return host_free_bytes < free_bytes ? host_free_bytes : free_bytes;
+}
+
+/* False for a GPU that no wait will make usable. */
 static bool size_up(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
                     struct candidate *candidate)
 {
-    double free_bytes;
-    gpuwatt_state state = sample_get(sample, device, METRIC_MEMORY_FREE, &free_bytes);
-    double total = value_or(sample, device, METRIC_MEMORY_TOTAL,
-                            device->memory_bytes ? (double)device->memory_bytes : NAN);
-    double shared_total = value_or(sample, device, METRIC_SHARED_MEMORY_TOTAL, NAN);
+    struct gpu_fault fault = gpu_find_fault(sample, device);
+    struct memory_pool pool = pool_of(sample, device);
+    double total = pool.total_bytes;
+    double free_bytes = free_bytes_of(sample, device, pool);
     bool has_processes = gpuwatt_sample_process(sample, device, 0) != NULL;
 
-    if (device->state != GPUWATT_OK ||
-        (state != GPUWATT_OK && state != GPUWATT_UNSUPPORTED && state != GPUWATT_ASLEEP))
+    if (fault.predicate && !fault.may_pass)
         return false;
-    if (!isnan(shared_total)) {
-        total = shared_total;
-        free_bytes = total - value_or(sample, device, METRIC_SHARED_MEMORY_USED, NAN);
-    } else if (state != GPUWATT_OK) { /* an AMD partition, or a GPU that is asleep */
-        free_bytes = total - sample_process_memory(sample, device);
-    }
 
     /* Where load is not measured, a process is taken to mean work. */
     double load = value_or(sample, device, METRIC_UTILIZATION, has_processes ? 100 : 0);
     double fullness = free_bytes <= total ? 100 * (1 - free_bytes / total) : 0;
 
-    *candidate = (struct candidate){device, free_bytes, total, load + fullness + has_processes};
+    *candidate = (struct candidate){device, free_bytes, total, load + fullness + has_processes,
+                                    fault.may_pass};
     return true;
 }
 
@@ -121,7 +162,7 @@ static size_t gather(const struct candidate *candidates, size_t count, const str
         if (strcmp(variable_of(next->device), pick->variable) != 0)
             continue;
         could_fit += !(next->total_bytes < wish->free_bytes);
-        if (pick->count < wish->count &&
+        if (pick->count < wish->count && !next->must_wait &&
             (wish->free_bytes == 0 || next->free_bytes >= wish->free_bytes))
             pick->gpus[pick->count++] = next->device;
     }
@@ -156,6 +197,25 @@ static int choose(const struct candidate *candidates, size_t count, const struct
                 most_now, show_bytes(wish->free_bytes).text, most_ever);
 }
 
+/* A partition is named only for a fault that its card does not have. Returns `result`. */
+static int add_faults_to_error(const struct gpuwatt_sample *sample, int result)
+{
+    const struct inventory *inventory = &sample->machine->inventory;
+    size_t named = 0;
+
+    for (size_t i = 0; i < inventory->count && named < MOST_NAMED_FAULTS; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+        const char *fault =
+            is_gpu_or_partition(device) ? gpu_find_fault(sample, device).predicate : NULL;
+
+        if (!fault || (device->parent && gpu_find_fault(sample, device->parent).predicate))
+            continue;
+        result = fail(-result, "%s; %s %s", last_error(), device->id, fault);
+        named++;
+    }
+    return result;
+}
+
 static void write_mask(const struct inventory *inventory, struct pick *pick)
 {
     for (size_t i = 0; i < pick->count; i++) {
@@ -185,6 +245,8 @@ int pick_gpus(const struct gpuwatt_sample *sample, const struct wish *wish, vari
             choose(candidates, list_candidates(sample, visible.chosen, candidates), wish, pick);
     if (result == 0)
         write_mask(inventory, pick);
+    else if (result == -ENODEV || result == -EAGAIN)
+        result = add_faults_to_error(sample, result);
     strings_free(&remarks);
     free(visible.chosen);
     free(candidates);
