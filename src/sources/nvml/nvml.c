@@ -133,8 +133,10 @@ static void add_instances(struct source *source, struct gpuwatt_device *card)
     NVML_CALL(nvml->api.mig_slots, gpu->handle, &slots);
     for (unsigned slot = 0; slot < MIN(slots, NVML_MOST_MIG_SLOTS); slot++)
         add_instance(source, card, slot);
-    if (!inventory_has_parts(&source->found, card))
-        device_set(card, PROPERTY_NOTE, "in MIG mode, with no instance that this user can see");
+    if (inventory_has_parts(&source->found, card))
+        return;
+    device_set(card, PROPERTY_NOTE, "in MIG mode, with no instance that this user can see");
+    card->access = ACCESS_NO_COMPUTE;
 }
 
 static void add_gpu(struct source *source, unsigned index, struct nvml_opening opening)
