@@ -12,6 +12,8 @@
 #include "sources/procfs.h"
 
 #define HEX_DIGITS "0123456789abcdef"
+#define SLUID_DIGITS "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define SLUID_LENGTH 14
 #define CONTAINER_ID_LENGTH 64
 #define SHORT_CONTAINER_ID_LENGTH 12
 
@@ -58,18 +60,27 @@ static void read_status(struct process_watch *watch, const struct sysroot *root,
         process_raise(process, PROCESS_RESIDENT, 1024 * (double)number);
 }
 
-/* Slurm's cgroups have a part "job_123". Docker, Podman and Kubernetes have a 64-digit id. */
+/* Slurm names a job's cgroup "job_123" or, from 26.05 on, by its SLUID: "s" and 13 digits. */
+static void find_slurm_job(const char *cgroups, struct gpuwatt_process *process)
+{
+    const char *slurm = strstr(cgroups, "slurm");
+    const char *job = slurm ? strstr(slurm, "/job_") : NULL;
+    const char *sluid = strstr(cgroups, "slurmstepd.scope/s");
+
+    if (job && scan_prefix(&job, "/job_"))
+        process_set_text(process, PROCESS_SLURM_JOB, job, strspn(job, "0123456789"));
+    else if (sluid && scan_prefix(&sluid, "slurmstepd.scope/") &&
+             strspn(sluid + 1, SLUID_DIGITS) == SLUID_LENGTH - 1)
+        process_set_text(process, PROCESS_SLURM_JOB, sluid, SLUID_LENGTH);
+}
+
+/* The cgroups of Docker, Podman and Kubernetes have a 64-digit id. */
 static void read_cgroup(const struct sysroot *root, struct gpuwatt_process *process)
 {
     char text[4096];
 
     sysroot_text(root, text, sizeof(text), "/proc/%d/cgroup", process->pid);
-
-    const char *slurm = strstr(text, "slurm");
-    const char *job = slurm ? strstr(slurm, "/job_") : NULL;
-
-    if (job && scan_prefix(&job, "/job_"))
-        process_set_text(process, PROCESS_SLURM_JOB, job, strspn(job, "0123456789"));
+    find_slurm_job(text, process);
     for (const char *rest = text; *rest; rest += strcspn(rest, HEX_DIGITS)) {
         size_t length = strspn(rest, HEX_DIGITS);
 

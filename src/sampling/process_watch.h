@@ -15,7 +15,10 @@ struct process_watch {
     char user[128];
 };
 
-/* Leaves alone the processes that their source has named already. */
+/*
+ * Leaves alone the processes that their source has named already, and those that it gave a note:
+ * their PIDs are of another namespace.
+ */
 void process_watch_describe(struct process_watch *watch, struct source *source,
                             struct process_list *list);
 void process_watch_free(struct process_watch *watch);
