@@ -280,12 +280,11 @@ bool number_folder_next(struct number_folder *folder, unsigned *number)
     return true;
 }
 
-bool number_folder_links_to(const struct number_folder *folder, const char *prefix)
+void number_folder_link(const struct number_folder *folder, char *target, size_t size)
 {
-    char target[32] = "";
+    ssize_t length = readlinkat(folder->fd, folder->name, target, size - 1);
 
-    return readlinkat(folder->fd, folder->name, target, sizeof(target) - 1) > 0 &&
-           starts_with(target, prefix);
+    target[MAX(length, 0)] = '\0';
 }
 
 void number_folder_close(struct number_folder *folder)

@@ -75,8 +75,8 @@ int number_folder_open(struct number_folder *folder, const struct sysroot *root,
                        ...) PRINTF_LIKE(3);
 /* False at the end. */
 bool number_folder_next(struct number_folder *folder, unsigned *number);
-/* Whether the current entry is a link to something that starts with `prefix`. */
-bool number_folder_links_to(const struct number_folder *folder, const char *prefix);
+/* Reads where the current entry links to, cut to fit. Empty if the entry is no link. */
+void number_folder_link(const struct number_folder *folder, char *target, size_t size);
 void number_folder_close(struct number_folder *folder);
 
 /*

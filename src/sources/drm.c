@@ -92,6 +92,24 @@ unsigned drm_render_minor(const struct sysroot *root, const struct drm_card *car
     return minor;
 }
 
+/* "suspended" or "suspending". Without the file there is no runtime sleep. */
+static bool means_asleep(const char *runtime_status)
+{
+    return starts_with(runtime_status, "suspend");
+}
+
+bool drm_fdinfo_is_wanted(const struct sysroot *root, const char *node, unsigned vendor)
+{
+    char text[512];
+    char driver[16];
+
+    sysroot_text(root, text, sizeof(text), "/sys/class/drm/%s/device/uevent", node);
+    if (!copy_value(text, "DRIVER", driver, sizeof(driver)) || strcmp(driver, "xe") != 0)
+        return true;
+    sysroot_text(root, text, sizeof(text), "/sys/class/drm/%s/device/power/runtime_status", node);
+    return vendor == PCI_VENDOR_INTEL && !means_asleep(text);
+}
+
 void sleep_guard_init(struct sleep_guard *guard, struct source *source, const struct drm_card *card)
 {
     sysfile_name(&guard->status, &source->root, "%s/device/power/runtime_status", card->folder);
@@ -105,8 +123,8 @@ gpuwatt_state sleep_guard_check(struct sleep_guard *guard, const struct source *
         return guard->state;
     if (sysfile_text(&guard->status, status, sizeof(status)) == -ENODEV)
         guard->state = GPUWATT_LOST;
-    else /* "suspended" or "suspending". Without the file there is no runtime sleep. */
-        guard->state = starts_with(status, "suspend") ? GPUWATT_ASLEEP : GPUWATT_OK;
+    else
+        guard->state = means_asleep(status) ? GPUWATT_ASLEEP : GPUWATT_OK;
     return guard->state;
 }
 

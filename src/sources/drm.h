@@ -27,6 +27,12 @@ bool render_node_opens(const struct sysroot *root, unsigned minor);
 /* The N of the card's /dev/dri/renderDN, or 0 if sysfs lists none. */
 unsigned drm_render_minor(const struct sysroot *root, const struct drm_card *card);
 
+/*
+ * Whether a source for this vendor should read the fdinfo of the node, such as "renderD128". That
+ * read wakes a GPU of the xe driver, and keeps an idle one awake.
+ */
+bool drm_fdinfo_is_wanted(const struct sysroot *root, const char *node, unsigned vendor);
+
 /* Asked before any sensor, since reading one wakes the device. */
 struct sleep_guard {
     struct sysfile status;

@@ -1,17 +1,22 @@
 #include "sources/drm_clients.h"
 
 #include <errno.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/macros.h"
 #include "base/parallel.h"
+#include "base/parse.h"
 #include "sources/fdinfo.h"
 
 /* Beyond this many processes a walk is shared among threads. */
 #define PROCESSES_PER_THREAD 1000
 #define MOST_THREADS 4
+/* fdinfo also counts page tables and the driver's buffers, which KFD leaves out. */
+#define MEMORY_MATCH_TOLERANCE 0.1
 
 /* One thread's part of a walk: every `stride`th process from `first` on. */
 struct share {
@@ -23,6 +28,7 @@ struct share {
     struct descriptor {
         unsigned pid;
         unsigned fd;
+        char node[16]; /* its name in /dev/dri; empty if that is not known */
     } * found;
     size_t found_count;
 };
@@ -30,7 +36,8 @@ struct share {
 struct seen_client {
     struct drm_client client;
     int pid;
-    double load; /* negative until it has been seen twice */
+    double load;     /* negative until it has been seen twice */
+    bool is_claimed; /* by drm_claim_pid_by_memory() */
 };
 
 static struct seen_client *find_client(const struct drm_clients *clients,
@@ -75,13 +82,22 @@ static void find_descriptors(struct share *share, unsigned pid)
     if (!has_links)
         number_folder_open(&folder, root, "/proc/%u/fdinfo", pid);
     while (folder.fd >= 0 && number_folder_next(&folder, &fd)) {
-        if (fd <= STDERR_FILENO || (has_links && !number_folder_links_to(&folder, "/dev/dri/")))
+        char target[32] = "";
+        const char *node = target;
+
+        if (fd <= STDERR_FILENO)
+            continue;
+        if (has_links)
+            number_folder_link(&folder, target, sizeof(target));
+        if (has_links && !scan_prefix(&node, "/dev/dri/"))
             continue;
 
         struct descriptor *found = ARRAY_PUSH(share->found, share->found_count);
 
-        if (found)
-            *found = (struct descriptor){pid, fd};
+        if (!found)
+            continue;
+        *found = (struct descriptor){pid, fd};
+        snprintf(found->node, sizeof(found->node), "%.15s", node);
     }
     number_folder_close(&folder);
 }
@@ -96,20 +112,47 @@ static void walk_share(void *shares, size_t index)
     }
 }
 
+/* What drm_fdinfo_is_wanted() has said during one walk. */
+struct node_verdicts {
+    struct strings wanted;
+    struct strings unwanted;
+};
+
+static bool is_wanted(struct node_verdicts *verdicts, const struct sysroot *root, const char *node,
+                      unsigned vendor)
+{
+    if (!*node || strings_contain(&verdicts->wanted, node))
+        return true;
+    if (strings_contain(&verdicts->unwanted, node))
+        return false;
+
+    bool verdict = drm_fdinfo_is_wanted(root, node, vendor);
+
+    strings_add(verdict ? &verdicts->wanted : &verdicts->unwanted, "%s", node);
+    return verdict;
+}
+
 static void look_at_processes(struct drm_clients *clients, struct source *source,
                               const unsigned *pids, size_t pid_count)
 {
     size_t count = MIN(1 + pid_count / PROCESSES_PER_THREAD, MOST_THREADS);
     struct share shares[MOST_THREADS];
+    struct node_verdicts verdicts = {0};
 
     for (size_t i = 0; i < count; i++)
         shares[i] = (struct share){source, pids, pid_count, i, count};
     parallel_for(count, walk_share, shares);
     for (struct share *share = shares; share < ARRAY_END(shares, count); share++) {
-        for (size_t i = 0; i < share->found_count; i++)
-            look_at_descriptor(clients, &source->root, share->found[i].pid, share->found[i].fd);
+        for (size_t i = 0; i < share->found_count; i++) {
+            const struct descriptor *found = &share->found[i];
+
+            if (is_wanted(&verdicts, &source->root, found->node, clients->vendor))
+                look_at_descriptor(clients, &source->root, found->pid, found->fd);
+        }
         free(share->found);
     }
+    strings_free(&verdicts.wanted);
+    strings_free(&verdicts.unwanted);
 }
 
 static void walk(struct drm_clients *clients, struct source *source)
@@ -153,6 +196,11 @@ static void add_client(const struct seen_client *seen, struct gpuwatt_process *p
         process->figures[PROCESS_UTILIZATION].state = GPUWATT_PENDING;
 }
 
+static bool is_on(const struct drm_client *client, const struct gpuwatt_device *card)
+{
+    return strcmp(client->pci, device_get(card, PROPERTY_PCI, "")) == 0;
+}
+
 gpuwatt_state drm_list_processes(struct drm_clients *clients, struct source *source,
                                  const struct gpuwatt_device *card, struct process_list *list)
 {
@@ -163,7 +211,7 @@ gpuwatt_state drm_list_processes(struct drm_clients *clients, struct source *sou
         /* Runtimes open every GPU, and leave most of them untouched. */
         bool is_unused = client->vram_bytes == 0 && client->gtt_bytes == 0 && !client->engine_count;
 
-        if (is_unused || strcmp(client->pci, device_get(card, PROPERTY_PCI, "")) != 0)
+        if (is_unused || !is_on(client, card))
             continue;
 
         struct gpuwatt_process *process = process_list_get(list, card, clients->seen[i].pid);
@@ -172,6 +220,46 @@ gpuwatt_state drm_list_processes(struct drm_clients *clients, struct source *sou
             add_client(&clients->seen[i], process);
     }
     return clients->state;
+}
+
+int drm_pid_by_pasid(const struct drm_clients *clients, const struct gpuwatt_device *card,
+                     uint64_t pasid)
+{
+    for (size_t i = 0; i < clients->count; i++) {
+        if (clients->seen[i].client.pasid == pasid && is_on(&clients->seen[i].client, card))
+            return clients->seen[i].pid;
+    }
+    return 0;
+}
+
+/* On an APU, what KFD counts as VRAM lies in GTT. */
+static double memory_gap(const struct drm_client *client, double bytes)
+{
+    double vram_gap = fabs((double)client->vram_bytes - bytes);
+    double gtt_gap = fabs((double)client->gtt_bytes - bytes);
+
+    return MIN(vram_gap, gtt_gap);
+}
+
+int drm_claim_pid_by_memory(struct drm_clients *clients, const struct gpuwatt_device *card,
+                            uint64_t bytes)
+{
+    struct seen_client *nearest = NULL;
+    double least_gap = MEMORY_MATCH_TOLERANCE * (double)bytes;
+
+    for (size_t i = 0; i < clients->count; i++) {
+        struct seen_client *seen = &clients->seen[i];
+        double gap = memory_gap(&seen->client, (double)bytes);
+
+        if (!seen->is_claimed && is_on(&seen->client, card) && gap < least_gap) {
+            nearest = seen;
+            least_gap = gap;
+        }
+    }
+    if (!nearest)
+        return 0;
+    nearest->is_claimed = true;
+    return nearest->pid;
 }
 
 void drm_clients_free(struct drm_clients *clients)

@@ -4,8 +4,9 @@
 
 #include "model/source.h"
 
-/* One walk over /proc serves all of a source's cards. Zeroed, it is ready. */
+/* One walk over /proc serves all of a source's cards. Set `vendor`, and zero the rest. */
 struct drm_clients {
+    unsigned vendor; /* on the PCI bus */
     struct seen_client *seen;
     size_t count;
     uint64_t pass;
@@ -15,6 +16,15 @@ struct drm_clients {
 
 gpuwatt_state drm_list_processes(struct drm_clients *clients, struct source *source,
                                  const struct gpuwatt_device *card, struct process_list *list);
+/*
+ * The PID that holds the card's client with this address space id, or 0. This and the next look at
+ * what the last drm_list_processes() found.
+ */
+int drm_pid_by_pasid(const struct drm_clients *clients, const struct gpuwatt_device *card,
+                     uint64_t pasid);
+/* The PID of the card's client that holds about so many bytes, or 0. No client is given twice. */
+int drm_claim_pid_by_memory(struct drm_clients *clients, const struct gpuwatt_device *card,
+                            uint64_t bytes);
 void drm_clients_free(struct drm_clients *clients);
 
 #endif

@@ -94,6 +94,7 @@ bool fdinfo_parse(const char *text, struct drm_client *client)
     *client = (struct drm_client){0};
     if (!pci || !find_uint(text, "drm-client-id", &client->id))
         return false;
+    find_uint(text, "pasid", &client->pasid);
     snprintf(client->pci, sizeof(client->pci), "%.*s", (int)strcspn(pci, " \r\n"), pci);
     for (const char *line = text; line; line = next_line(line)) {
         if (scan_prefix(&line, "drm-resident-"))

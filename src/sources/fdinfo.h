@@ -20,6 +20,7 @@ struct drm_engine {
 struct drm_client {
     char pci[PCI_ADDRESS_SIZE];
     uint64_t id;
+    uint64_t pasid;     /* amdgpu's id of its address space; else 0 */
     int64_t vram_bytes; /* -1 if the driver does not tell */
     int64_t gtt_bytes;
     struct drm_engine engines[MOST_ENGINES];

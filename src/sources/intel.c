@@ -57,6 +57,9 @@ struct intel_gpu {
     int64_t first_awake_ms;
     int64_t busy_ms;
     bool has_busy_time;
+    bool fdinfo_wakes_it;
+    /* The package's energy counter, until it is known whether the card's counter works. */
+    struct sysfile spare_counter;
 };
 
 static gpuwatt_state read_throttle(struct intel_gpu *gpu, int64_t *mask)
@@ -90,6 +93,30 @@ static int64_t busy_ms(struct intel_gpu *gpu, int64_t idle_ms)
     return gpu->busy_ms;
 }
 
+/*
+ * On some B580s the card's counter stays at 0, and the package's has to serve. Both count from the
+ * GPU's start, so the first reading in which either has moved decides. True if that was this one,
+ * and the package's was taken.
+ */
+static bool choose_counter(struct intel_gpu *gpu, struct gpuwatt_sensor *energy)
+{
+    int64_t card_uj;
+    int64_t package_uj = 0;
+
+    if (!gpu->spare_counter.path || sysfile_int(&energy->file, &card_uj) < 0)
+        return false;
+    if (card_uj != 0) {
+        sysfile_close(&gpu->spare_counter);
+        return false;
+    }
+    if (sysfile_int(&gpu->spare_counter, &package_uj) < 0 || package_uj == 0)
+        return false;
+    sysfile_close(&energy->file);
+    energy->file = gpu->spare_counter;
+    gpu->spare_counter = (struct sysfile){0};
+    return true;
+}
+
 static gpuwatt_state read_intel(struct source *source, struct gpuwatt_sensor *sensor, int64_t *raw)
 {
     struct intel_gpu *gpu = sensor->device->handle;
@@ -101,6 +128,8 @@ static gpuwatt_state read_intel(struct source *source, struct gpuwatt_sensor *se
         return state;
     if (sensor->metric == METRIC_THROTTLE)
         return read_throttle(gpu, raw);
+    if (sensor->metric == METRIC_ENERGY)
+        choose_counter(gpu, sensor);
     state = source_read_file(source, sensor, raw);
     if (state != GPUWATT_OK)
         return state;
@@ -125,6 +154,21 @@ static void add_hwmon_sensor(struct gpuwatt_device *device, const struct hwmon *
             return;
         }
     }
+}
+
+/* A GPU that is asleep now gets its counter chosen by its first reading. */
+static void add_spare_counter(struct source *source, struct gpuwatt_device *device,
+                              const struct hwmon *hwmon)
+{
+    struct intel_gpu *gpu = device->handle;
+
+    if (hwmon_find_label(hwmon, "energy", "card") >= 0 &&
+        hwmon_attach(hwmon, &gpu->spare_counter, "energy", hwmon_find_label(hwmon, "energy", "pkg"),
+                     "input") &&
+        sleep_guard_check(&gpu->guard, source) == GPUWATT_OK &&
+        choose_counter(gpu, &device->sensors[METRIC_ENERGY]))
+        device_set(device, PROPERTY_NOTE,
+                   "measured at its package only, since the card's energy counter stays at 0");
 }
 
 static struct gpuwatt_sensor *add_file_sensor(struct source *source, struct gpuwatt_device *device,
@@ -188,11 +232,13 @@ static void add_card(struct source *source, const struct drm_card *card,
 
     name_gpu(device, card->identity);
     device_set(device, PROPERTY_PCI, "%s", card->pci);
+    gpu->fdinfo_wakes_it = strcmp(driver->name, "xe") == 0;
     describe_for_runtime(&source->root, device, card, driver);
     sleep_guard_init(&gpu->guard, source, card);
     hwmon_of_card(&hwmon, &source->root, card, driver->name); /* i915_gtN are parts of "i915" */
     for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
         add_hwmon_sensor(device, &hwmon, &channels[i]);
+    add_spare_counter(source, device, &hwmon);
     hwmon_free(&hwmon);
     sensor_set_family(&device->sensors[METRIC_ENERGY], INTEL_COUNTER);
     /* An integrated GPU's energy is part of the CPU package's. */
@@ -219,6 +265,7 @@ static void open_intel(struct source *source)
     size_t count;
     struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_INTEL, &count);
 
+    ((struct drm_clients *)source->state)->vendor = PCI_VENDOR_INTEL;
     for (size_t i = 0; i < count; i++) {
         for (size_t j = 0; j < ARRAY_LENGTH(drivers); j++) {
             if (strcmp(cards[i].driver, drivers[j].name) == 0)
@@ -235,6 +282,10 @@ static void open_intel(struct source *source)
 static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device *device,
                                     struct process_list *list)
 {
+    struct intel_gpu *gpu = device->handle;
+
+    if (gpu->fdinfo_wakes_it && sleep_guard_check(&gpu->guard, source) == GPUWATT_ASLEEP)
+        return GPUWATT_ASLEEP;
     return drm_list_processes(source->state, source, device, list);
 }
 
@@ -244,6 +295,7 @@ static void close_intel(struct source *source)
         struct intel_gpu *gpu = source->found.devices[i]->handle;
 
         sysfile_close(&gpu->guard.status);
+        sysfile_close(&gpu->spare_counter);
         for (size_t j = 0; j < ARRAY_LENGTH(reasons); j++)
             sysfile_close(&gpu->reason_files[j]);
     }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/parse.h"
+
 /* The kernel gives its first PID namespace a fixed number, PROC_PID_INIT_INO. */
 #define HOST_NAMESPACE "pid:[4026531836]"
 
@@ -28,11 +30,14 @@ static enum evidence examine(const struct sysroot *root, const char *const *devi
     unsigned fd;
 
     while (result == 0 && evidence != HOLDS_GPU && number_folder_next(&folder, &fd)) {
+        char target[32];
+
         /* Root in a container can list another user's descriptors, but not read their links. */
-        if (number_folder_links_to(&folder, ""))
+        number_folder_link(&folder, target, sizeof(target));
+        if (*target)
             evidence = IS_UNRELATED;
         for (const char *const *file = device_files; *file; file++) {
-            if (number_folder_links_to(&folder, *file))
+            if (starts_with(target, *file))
                 evidence = HOLDS_GPU;
         }
     }

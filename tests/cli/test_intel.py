@@ -1,8 +1,10 @@
 """Intel GPUs, against made-up trees."""
 
+import tarfile
+
 import pytest
 
-from machines import burn, drm_card, rapl
+from machines import amd, burn, drm_card, drm_client, rapl, render_node
 from rig import by_id, counted, said
 
 
@@ -26,6 +28,13 @@ def xe(rig, **hwmon):
     return rig.write(folder / "hwmon/hwmon2", {**files, **hwmon})
 
 
+def files_read(rig, *flags):
+    """A capture holds each file that was opened."""
+    rig.call("doctor", "--capture", "read.tar", *flags)
+    with tarfile.open(rig.folder / "read.tar") as archive:
+        return archive.getnames()
+
+
 def test_xe(rig):
     xe(rig)
     gpu = rig.devices()["gpu0"]
@@ -44,6 +53,37 @@ def test_xe(rig):
 def test_the_package_serves_where_the_card_has_no_counter(rig):
     xe(rig, energy2_label=None, energy2_input=None)
     assert rig.devices()["gpu0"]["metrics"]["energy_j"] == 9
+
+
+def test_the_package_serves_where_the_cards_counter_stays_at_0(rig):
+    hwmon = xe(rig, energy2_input=0, energy1_input=f"{9_000_000:020d}")
+    assert "package only" in rig.devices()["gpu0"]["note"]
+    report = rig.measure(*burn((0.1, 120), counters={hwmon / "energy1_input": 1}))
+    assert report["energy_j"] == pytest.approx(12)
+
+
+def test_a_sleeping_cards_counter_is_chosen_when_it_wakes(rig):
+    folder = xe(rig, energy2_input=0).parents[1]
+    status = rig.write(folder, {"power/runtime_status": "suspended"}) / "power/runtime_status"
+    assert not [name for name in files_read(rig) if name.endswith("_input")]
+    first, later = rig.stream_around(lambda: rig.rewrite(status, b"active   "))
+    assert first["gpu0"]["missing"]["energy_j"] == "asleep"
+    assert later[-1]["gpu0"]["metrics"]["energy_j"] == 9
+
+
+@pytest.mark.parametrize("status", ["suspended", "active"])
+def test_no_source_reads_the_fdinfo_of_a_sleeping_xe_gpu(rig, status):
+    sleeper = drm_card(rig, 0, "xe", "8086:E20B", "0000:0c:00.0")
+    render_node(rig, rig.write(sleeper, {"power/runtime_status": status}), 128)
+    render_node(rig, drm_card(rig, 1, "i915", "8086:46A6", "0000:00:02.0"), 129)
+    render_node(rig, amd(rig, 2, "0000:20:00.0"), 130)
+    drm_client(rig, 10, "drm-resident-vram0: 4096")
+    assert ("proc/10/fdinfo/5" in files_read(rig)) == (status == "active")
+    assert "proc/10/fdinfo/5" not in files_read(rig, "--sources", "amdgpu")
+    gpu = rig.devices()["gpu2"]
+    assert (gpu["processes_state"], len(gpu["processes"])) == (
+        ("ok", 1) if status == "active" else ("asleep", 0)
+    )
 
 
 def test_load_from_idle_time_is_labelled_an_estimate(rig):

@@ -36,6 +36,12 @@ def test_eight_mi300x_as_63_partitions(shared, rig):
     assert [by_id(report)[name]["pci"] for name in counted(report)] == ["0000:e5:00.0"]
 
 
+@pytest.mark.parametrize(("capture", "joules"), [("b580-6.16", 29523), ("arc-b580-xe", 11031)])
+def test_a_b580_has_the_cards_counter_unless_that_is_0(shared, rig, capture, joules):
+    unpack(shared, f"sysfs/{capture}", rig.root)
+    assert int(rig.devices()["gpu0"]["metrics"]["energy_j"]) == joules
+
+
 def test_a_powercap_zone_with_a_hexadecimal_number(shared, rig):
     unpack(shared, "energy/powercap-procfs", rig.root)
     assert list(rig.devices()) == ["cpu0", "cpu0.cores", "cpu10"]

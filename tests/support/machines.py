@@ -192,9 +192,9 @@ def drm_client(rig, pid, usage, fd=5, client=1):
     return folder / f"fdinfo/{fd}"
 
 
-def kfd_process(rig, pid, bytes_by_node):
+def kfd_process(rig, pid, bytes_by_node, pasid=None):
     files = {f"vram_{1000 + node}": size for node, size in bytes_by_node.items()}
-    rig.write(f"sys/class/kfd/kfd/proc/{pid}", files)
+    rig.write(f"sys/class/kfd/kfd/proc/{pid}", {**files, "pasid": pasid})
 
 
 def ready_for_rocm_smi(rig, pci):

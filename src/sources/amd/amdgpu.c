@@ -8,11 +8,13 @@
 #include "sources/amd/identity.h"
 #include "sources/amd/kfd.h"
 #include "sources/drm_clients.h"
+#include "sources/pid_namespace.h"
 #include "sources/registry.h"
 
 struct amdgpu_state {
     struct kfd_topology topology;
     struct drm_clients clients;
+    bool has_foreign_pids;
 };
 
 static void set_name(struct source *source, struct gpuwatt_device *device,
@@ -148,8 +150,11 @@ static void open_amdgpu(struct source *source)
     size_t count;
     struct drm_card *cards = drm_list_cards(&source->root, PCI_VENDOR_AMD, &count);
 
-    if (count > 0)
+    state->clients.vendor = PCI_VENDOR_AMD;
+    if (count > 0) {
         state->topology = kfd_read_topology(&source->root);
+        state->has_foreign_pids = is_in_pid_namespace(&source->root);
+    }
     for (size_t i = 0; i < count; i++) {
         if (strcmp(cards[i].driver, "amdgpu") == 0)
             add_card(source, &cards[i]);
@@ -161,28 +166,55 @@ static void open_amdgpu(struct source *source)
                     "no card in /sys/class/drm uses the amdgpu driver");
 }
 
+/*
+ * The PID that a process of KFD's has here, or 0 if none is found. In a container, the process's
+ * DRM client tells it: by the address space id, or where the kernel gives none, by memory.
+ */
+static int local_pid(struct amdgpu_state *state, const struct gpuwatt_device *device,
+                     const struct kfd_user *user)
+{
+    int pid = user->pasid ? drm_pid_by_pasid(&state->clients, device, user->pasid) : 0;
+
+    if (pid != 0 || !state->has_foreign_pids)
+        return pid ? pid : user->pid;
+    return user->pasid ? 0 : drm_claim_pid_by_memory(&state->clients, device, user->vram_bytes);
+}
+
+static void add_kfd_figures(struct gpuwatt_process *process, const struct kfd_user *user)
+{
+    /* KFD and DRM can both report one allocation, so the two are not added. */
+    process_raise(process, PROCESS_MEMORY, (double)user->vram_bytes);
+    /* ROCm's work passes the DRM engines by: a load of 0 % there would mean nothing. */
+    if (process->figures[PROCESS_UTILIZATION].value <= 0)
+        process->figures[PROCESS_UTILIZATION].state = GPUWATT_UNSUPPORTED;
+}
+
 static void add_kfd_users(struct source *source, struct gpuwatt_device *device,
                           struct process_list *list)
 {
     const struct amdgpu *gpu = device->handle;
     size_t count = 0;
+    size_t foreign_count = 0;
     struct kfd_user *users = gpu->node ? kfd_list_users(&source->root, gpu->node, &count) : NULL;
 
     for (size_t i = 0; i < count; i++) {
-        struct gpuwatt_process *process = process_list_get(list, device, users[i].pid);
+        int pid = local_pid(source->state, device, &users[i]);
+        struct gpuwatt_process *process = pid ? process_list_get(list, device, pid) : NULL;
 
-        if (!process)
-            continue;
-        /* KFD and DRM can both report one allocation, so the two are not added. */
-        process_raise(process, PROCESS_MEMORY, (double)users[i].vram_bytes);
-        /* ROCm's work passes the DRM engines by: a load of 0 % there would mean nothing. */
-        if (process->figures[PROCESS_UTILIZATION].value <= 0)
-            process->figures[PROCESS_UTILIZATION].state = GPUWATT_UNSUPPORTED;
+        if (process)
+            add_kfd_figures(process, &users[i]);
+        else if (pid == 0)
+            users[foreign_count++] = users[i];
     }
+    /* DRM knows only the card. What KFD has placed on a partition is not listed there again. */
+    if (device->parent)
+        process_list_prefer(list, device, device->parent);
+    /* These come last, so that none is taken for a local process with the same number. */
+    for (size_t i = 0; i < foreign_count; i++)
+        kfd_add_foreign_process(list, device, users[i].pid, users[i].vram_bytes);
     free(users);
 }
 
-/* DRM knows only the card. What KFD has placed on a partition is not listed there again. */
 static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device *device,
                                     struct process_list *list)
 {
@@ -192,8 +224,6 @@ static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device
     if (device->kind == GPUWATT_KIND_GPU)
         result = drm_list_processes(&state->clients, source, device, list);
     add_kfd_users(source, device, list);
-    if (device->parent)
-        process_list_prefer(list, device, device->parent);
     return ((struct amdgpu *)device->handle)->node ? GPUWATT_OK : result;
 }
 

@@ -186,12 +186,8 @@ static gpuwatt_state list_processes(struct source *source, struct gpuwatt_device
         memcpy(&pid, entry + release->process_pid, sizeof(pid));
         if (release->process_vram)
             memcpy(&bytes, entry + release->process_vram, sizeof(bytes));
-
-        struct gpuwatt_process *process = process_list_get(list, device, pid);
-
-        /* It leaves 0 for a process whose fdinfo this user may not read. */
-        if (process && bytes > 0)
-            process_raise(process, PROCESS_MEMORY, (double)bytes);
+        /* The library leaves 0 bytes for a process whose fdinfo this user may not read. */
+        smi_add_process(list, device, pid, bytes);
     }
     free(entries);
     return state;

@@ -133,9 +133,30 @@ struct kfd_user *kfd_list_users(const struct sysroot *root, const struct kfd_nod
 
         struct kfd_user *user = ARRAY_PUSH(users, *count);
 
-        if (user)
-            *user = (struct kfd_user){(int)pid, bytes};
+        if (!user)
+            continue;
+        *user = (struct kfd_user){(int)pid, bytes};
+        if (sysroot_uint(root, 10, &user->pasid, USERS "/%u/pasid", pid) < 0)
+            user->pasid = 0;
     }
     number_folder_close(&folder);
     return users;
+}
+
+void kfd_add_foreign_process(struct process_list *list, const struct gpuwatt_device *device,
+                             int pid, uint64_t vram_bytes)
+{
+    static const char note[] = "the driver gives its PID on the host, not in this container";
+    /* A list of its own keeps it apart from a local process that has the same number. */
+    struct process_list apart = {0};
+    struct gpuwatt_process *process = process_list_get(&apart, device, pid);
+
+    list->failed |= !process;
+    if (!process)
+        return;
+    if (vram_bytes > 0)
+        process_raise(process, PROCESS_MEMORY, (double)vram_bytes);
+    process_set_text(process, PROCESS_NOTE, note, strlen(note));
+    process_list_copy(list, process);
+    process_list_free(&apart);
 }

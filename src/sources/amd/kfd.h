@@ -49,9 +49,14 @@ enum device_access kfd_card_access(const struct sysroot *root, const struct kfd_
                                    const struct drm_card *card);
 
 struct kfd_user {
-    int pid;
+    int pid; /* the host's, even inside a container */
     uint64_t vram_bytes;
+    uint64_t pasid; /* as in its fdinfo. Newer kernels give 0 */
 };
+
+/* Lists a process under a PID of the host's, marked so that nothing is looked up by that PID. */
+void kfd_add_foreign_process(struct process_list *list, const struct gpuwatt_device *device,
+                             int pid, uint64_t vram_bytes);
 
 /* The processes of any user that hold memory on the node. The caller frees the array. */
 struct kfd_user *kfd_list_users(const struct sysroot *root, const struct kfd_node *node,

@@ -169,12 +169,14 @@ static void add_if_on_gpu(const struct rocmsmi *api, const struct gpuwatt_device
     if (CALL(api->gpus_of, pid, gpus, &count) != SMI_OK)
         return;
     for (uint32_t i = 0; i < MIN(count, SMI_MOST_GPUS); i++) {
-        struct gpuwatt_process *process =
-            gpus[i] == gpu->index ? process_list_get(list, device, (int)pid) : NULL;
+        if (gpus[i] != gpu->index)
+            continue;
 
-        if (process && (CALL(api->process_on, pid, gpu->index, usage) == SMI_OK ||
-                        (count == 1 && CALL(api->process_on_all, pid, usage) == SMI_OK)))
-            process_raise(process, PROCESS_MEMORY, (double)usage[0].vram_bytes);
+        bool is_known = CALL(api->process_on, pid, gpu->index, usage) == SMI_OK ||
+                        (count == 1 && CALL(api->process_on_all, pid, usage) == SMI_OK);
+
+        smi_add_process(list, device, (int)pid, is_known ? usage[0].vram_bytes : 0);
+        return;
     }
 }
 

@@ -8,6 +8,7 @@
 #include "model/sensor_model.h"
 #include "sources/amd/kfd.h"
 #include "sources/names.h"
+#include "sources/pid_namespace.h"
 
 void *smi_open_library(struct source *source, const char *named, const char *const *usual)
 {
@@ -56,6 +57,7 @@ struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned
     if (!device)
         return NULL;
     ((struct smi_gpu *)device->handle)->chip.device_id = device_id;
+    ((struct smi_gpu *)device->handle)->has_foreign_pids = is_in_pid_namespace(&source->root);
     device_set(device, PROPERTY_PCI, "%s", pci);
     for (size_t i = 0; i < ARRAY_LENGTH(sensors); i++)
         device_add_sensor(device, sensors[i].metric, sensors[i].scale);
@@ -100,6 +102,20 @@ void smi_complete_gpus(struct source *source, amd_reader *read)
     check_access(source);
     for (size_t i = 0; i < source->found.count; i++)
         drop_empty_memory(source, source->found.devices[i], read);
+}
+
+void smi_add_process(struct process_list *list, const struct gpuwatt_device *device, int pid,
+                     uint64_t vram_bytes)
+{
+    if (((const struct smi_gpu *)device->handle)->has_foreign_pids) {
+        kfd_add_foreign_process(list, device, pid, vram_bytes);
+        return;
+    }
+
+    struct gpuwatt_process *process = process_list_get(list, device, pid);
+
+    if (process && vram_bytes > 0)
+        process_raise(process, PROCESS_MEMORY, (double)vram_bytes);
 }
 
 void smi_set_name(struct gpuwatt_device *device, const char *name)

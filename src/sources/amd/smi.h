@@ -19,6 +19,7 @@ struct smi_gpu {
     struct amd_chip chip;
     void *processor; /* AMD SMI's name for it */
     unsigned index;  /* ROCm SMI's */
+    bool has_foreign_pids;
 };
 
 /* NULL, with the reason, unless the library was asked for or the machine has AMD's driver. */
@@ -31,6 +32,9 @@ void *smi_open_library(struct source *source, const char *named, const char *con
 struct gpuwatt_device *smi_add_gpu(struct source *source, uint64_t bdf, unsigned device_id);
 /* Call this after the last smi_add_gpu(). It adds what the libraries do not tell. */
 void smi_complete_gpus(struct source *source, amd_reader *read);
+/* Lists a process by the PID that KFD gave the library. `vram_bytes` is 0 if it is unknown. */
+void smi_add_process(struct process_list *list, const struct gpuwatt_device *device, int pid,
+                     uint64_t vram_bytes);
 /* Sets the name, unless the library gave only a number in its place. */
 void smi_set_name(struct gpuwatt_device *device, const char *name);
 /* The libraries' number for a temperature sensor. */
