@@ -31,7 +31,7 @@ def source(rig, name):
     return {source["name"]: source for source in rig.json("doctor")["sources"]}[name]
 
 
-@pytest.mark.parametrize("version", ["23 4", "24 5", "24 7", "26 1"])
+@pytest.mark.parametrize("version", ["23 4", "24 5", "24 7", "25 1", "25 25 3", "25 25 5", "26 1"])
 def test_each_verified_release_gives_the_same_readings(rig, version):
     smi(rig, "AMDSMI", version, CARD, {**CARD, "bdf": 0x0300, "chip": 0x740F, "watts": "65535 150"})
     devices = rig.devices()
@@ -58,12 +58,13 @@ def test_each_verified_release_gives_the_same_readings(rig, version):
 
 @pytest.mark.parametrize(
     ("library", "version"),
-    [("AMDSMI", "23 2"), ("AMDSMI", "25 3"), ("AMDSMI", "27 0"), ("ROCMSMI", "8 0")],
+    [("AMDSMI", "23 2"), ("AMDSMI", "25 25 2"), ("AMDSMI", "27 0"), ("ROCMSMI", "8 0")],
 )
 def test_an_unverified_release_is_refused_with_the_reason(rig, library, version):
     smi(rig, library, version, CARD)
     assert rig.devices() == {}
-    assert f"{version.replace(' ', '.')} are not verified" in source(rig, library.lower())["reason"]
+    printed = ".".join(version.split()[-2:])
+    assert f" {printed} are not verified" in source(rig, library.lower())["reason"]
 
 
 def test_a_gpu_is_never_listed_twice(rig):

@@ -1,7 +1,9 @@
 /*
- * A test AMD SMI and ROCm SMI, which follow the script in $FAKE_SMI. "version MAJOR MINOR" picks
- * the release whose structures it writes. Its readings are invented.
+ * A test AMD SMI and ROCm SMI, which follow the script in $FAKE_SMI. "version" has the numbers
+ * that the library reports, which pick the release whose structures it writes. Its readings are
+ * invented.
  */
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,6 +63,12 @@ static int64_t major(void)
     return field(LIBRARY, "version", 0, 0);
 }
 
+/* ROCm 6.4, whose version starts "25 25", has the layouts of the releases after it. */
+static bool has_long_layouts(void)
+{
+    return major() >= 26 || (major() == 25 && field(LIBRARY, "version", 1, 0) == 25);
+}
+
 static int give(const struct section *gpu, const char *key, int position, int64_t *value)
 {
     *value = field(gpu, key, position, -1);
@@ -84,8 +92,8 @@ int amdsmi_init(uint64_t flags)
 int amdsmi_get_lib_version(uint32_t *numbers)
 {
     script_load("FAKE_SMI");
-    numbers[0] = (uint32_t)major();
-    numbers[1] = (uint32_t)field(LIBRARY, "version", 1, 0);
+    for (int i = 0; i < 3; i++)
+        numbers[i] = (uint32_t)field(LIBRARY, "version", i, 0);
     return OK;
 }
 
@@ -135,7 +143,7 @@ int amdsmi_get_gpu_driver_info(struct section *gpu, char (*texts)[64])
 /* "watts CURRENT MEAN" */
 int amdsmi_get_power_info(struct section *gpu, uint32_t *info)
 {
-    uint32_t *watts = major() >= 26 ? info + 2 : info;
+    uint32_t *watts = has_long_layouts() ? info + 2 : info;
 
     for (int i = 0; i < 2; i++)
         watts[i] = (uint32_t)field(gpu, "watts", i, -1);
@@ -193,7 +201,7 @@ int amdsmi_get_gpu_process_list(struct section *gpu, uint32_t *count, void *entr
 
         if (major() == 23)
             ((uint32_t *)entries)[*count] = pid;
-        else if (major() == 24)
+        else if (!has_long_layouts())
             ((struct process_24 *)entries)[*count] =
                 (struct process_24){.pid = pid, .usage.vram = bytes};
         else

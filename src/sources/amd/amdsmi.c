@@ -29,7 +29,7 @@ union reply {
 
 /* Byte offsets and sizes, from each release's amdsmi.h. */
 static const struct release {
-    uint32_t major; /* the first two numbers that the library reports */
+    uint32_t major; /* as `amd-smi version` prints them */
     uint32_t oldest_minor;
     uint32_t newest_minor;
     size_t current_power; /* the mean follows it */
@@ -39,8 +39,10 @@ static const struct release {
     size_t process_pid;
     size_t process_vram; /* 0 where the list has only PIDs */
 } releases[] = {
-    {23, 4, 4, 0, 1000000, 64, 4, 0, 0},
-    {24, 5, 7, 0, 1, 0, 224, 32, 128},
+    {23, 4, 4, 0, 1000000, 64, 4, 0, 0},         /* ROCm 6.0 */
+    {24, 5, 7, 0, 1, 0, 224, 32, 128},           /* ROCm 6.1 to 6.3 */
+    {25, 1, 1, 0, 1, 0, 224, 32, 128},           /* ROCm 6.3.3 */
+    {25, 3, 5, 8, 1, 0, 704, 256, 352},          /* ROCm 6.4 */
     {26, 0, UINT32_MAX, 8, 1, 0, 704, 256, 352}, /* from here on, layouts change with `major` */
 };
 
@@ -257,16 +259,20 @@ static bool start(struct source *source, struct amdsmi *api)
         return false;
     }
     CALL(api->version, &version);
+
+    /* ROCm 6.4's library keeps a year in front of its version, and so gives 25 twice. */
+    const uint32_t *numbers = version.u32 + (version.u32[0] == 25 && version.u32[1] == 25);
+
     for (size_t i = 0; i < ARRAY_LENGTH(releases); i++) {
-        if (version.u32[0] == releases[i].major && version.u32[1] >= releases[i].oldest_minor &&
-            version.u32[1] <= releases[i].newest_minor)
+        if (numbers[0] == releases[i].major && numbers[1] >= releases[i].oldest_minor &&
+            numbers[1] <= releases[i].newest_minor)
             api->release = &releases[i];
     }
     if (!api->release)
-        source_fail(
-            source, GPUWATT_FAILED, "Use the amdgpu source, which needs no library.",
-            "the layouts of AMD SMI %u.%u are not verified; 23.4, 24.5 to 24.7 and 26.x are",
-            version.u32[0], version.u32[1]);
+        source_fail(source, GPUWATT_FAILED, "Use the amdgpu source, which needs no library.",
+                    "the layouts of AMD SMI %u.%u are not verified; 23.4, 24.5 to 24.7, 25.1, 25.3 "
+                    "to 25.5 and 26.x are",
+                    numbers[0], numbers[1]);
     return api->release != NULL;
 }
 
@@ -274,6 +280,7 @@ static void open_amdsmi(struct source *source)
 {
     static const char *const names[] = {"libamd_smi.so",
                                         "libamd_smi.so.26",
+                                        "libamd_smi.so.25",
                                         "libamd_smi.so.24",
                                         "libamd_smi.so.23",
                                         "/opt/rocm/lib/libamd_smi.so",
