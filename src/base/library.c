@@ -5,18 +5,40 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/parse.h"
 
-void *library_open(const char *const *names)
+/* Only the loader's text tells why it failed. For a missing dependency, that starts with its name.
+ */
+static bool says_missing(const char *message, const char *name)
 {
+    return scan_prefix(&message, name) && *message == ':' &&
+           (ends_with(message, strerror(ENOENT)) || ends_with(message, strerror(ENOTDIR)));
+}
+
+void *library_try(const char *const *names, bool *is_broken)
+{
+    *is_broken = false;
     for (size_t i = 0; names[i]; i++) {
         void *library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL);
 
         if (library)
             return library;
-        if (i == 0)
-            fail(ENOENT, "%s", dlerror());
+
+        const char *message = dlerror();
+        bool is_first_broken = !*is_broken && !says_missing(message, names[i]);
+
+        if (i == 0 || is_first_broken)
+            fail(ENOENT, "%s", message);
+        *is_broken |= is_first_broken;
     }
     return NULL;
+}
+
+void *library_open(const char *const *names)
+{
+    bool is_broken;
+
+    return library_try(names, &is_broken);
 }
 
 void library_resolve(void *library, const struct symbol *symbols, size_t count, void *table)

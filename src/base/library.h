@@ -2,6 +2,7 @@
 #ifndef GPUWATT_BASE_LIBRARY_H
 #define GPUWATT_BASE_LIBRARY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* A function to look up, and where its pointer lives in the caller's table of functions. */
@@ -15,6 +16,8 @@ struct symbol {
  * libraries leave threads and exit handlers behind. Returns NULL with a message.
  */
 void *library_open(const char *const *names);
+/* The same, and tells whether it failed on a file that is there, such as an empty one. */
+void *library_try(const char *const *names, bool *is_broken);
 
 /* Fills the table. Where several symbols share an offset the first that exists is kept. */
 void library_resolve(void *library, const struct symbol *symbols, size_t count, void *table);

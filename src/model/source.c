@@ -7,6 +7,11 @@
 #include "base/error.h"
 #include "base/library.h"
 
+static const char broken_library_remedy[] =
+    "Reinstall the package that the library came with. In a container, an empty library is left "
+    "over from an image that was saved while it had a GPU: delete that file, and start the "
+    "container with its GPUs.";
+
 struct gpuwatt_device *source_add_device(struct source *source, gpuwatt_kind kind,
                                          const char *vendor, size_t handle_size)
 {
@@ -80,9 +85,13 @@ void *source_open_library(struct source *source, const char *named, const char *
         return NULL;
     }
 
-    void *library = library_open(*named ? only : usual);
+    bool is_broken;
+    void *library = library_try(*named ? only : usual, &is_broken);
 
-    if (!library)
+    if (!library && is_broken)
+        source_fail(source, GPUWATT_FAILED, broken_library_remedy,
+                    "its library is there but broken: %s", last_error());
+    else if (!library)
         source_fail(source, *named ? GPUWATT_FAILED : GPUWATT_UNSUPPORTED, remedy, "%s",
                     last_error());
     return library;

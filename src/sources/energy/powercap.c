@@ -18,6 +18,12 @@ static const char denied_remedy[] =
     "`chgrp GROUP /sys/class/powercap/*/energy_uj && chmod g+r /sys/class/powercap/*/energy_uj` "
     "(in a udev or sysfsutils rule, to outlast a reboot).";
 
+static const char masked_remedy[] =
+    "Start the container with `docker run --security-opt systempaths=unconfined --security-opt "
+    "apparmor=unconfined`, or `podman run --security-opt unmask=/sys/devices/virtual/powercap`. "
+    "That weakens its isolation, and only root may read the counters unless the host allows more. "
+    "Or run gpuwatt outside the container, or get an estimate with --cpu-watts IDLE:FULL.";
+
 /* Zones are numbered as they were found, in hexadecimal. Only their names tell what they are. */
 struct zone {
     const char *folder; /* intel-rapl:a, or intel-rapl:a:0 for a part of that */
@@ -129,17 +135,33 @@ static int compare_zones(const void *a, const void *b)
     return order ? order : strverscmp(first->name, second->name);
 }
 
+/*
+ * Docker and Podman cover /sys/devices/virtual/powercap with an empty folder, so that the zones'
+ * links dangle. Docker's AppArmor profile also denies the names, which anyone may read otherwise.
+ */
+static void explain_unreadable_zone(struct source *source, const char *folder, int result)
+{
+    if (!sysroot_exists(&source->root, ZONES "/%s", folder) || result == -EACCES)
+        source_fail(source, GPUWATT_DENIED, masked_remedy,
+                    "the container masks /sys/devices/virtual/powercap, where the counters are");
+    else
+        source_fail(source, GPUWATT_FAILED, NULL, "%s has no readable name, so it is left out",
+                    folder);
+}
+
 static void add_zones(struct zones *zones, const struct strings *folders)
 {
     for (size_t i = 0; i < folders->count; i++) {
         struct zone *zone = &zones->list[zones->count];
 
         zone->folder = folders->items[i];
-        if (sysroot_text(&zones->source->root, zone->name, sizeof(zone->name), ZONES "/%s/name",
-                         zone->folder) <= 0) {
+
+        int length = sysroot_text(&zones->source->root, zone->name, sizeof(zone->name),
+                                  ZONES "/%s/name", zone->folder);
+
+        if (length <= 0) {
             if (strchr(zone->folder, ':'))
-                source_fail(zones->source, GPUWATT_FAILED, NULL,
-                            "%s has no readable name, so it is left out", zone->folder);
+                explain_unreadable_zone(zones->source, zone->folder, length);
             continue;
         }
         zones->has_dies |= strstr(zone->name, "-die-") != NULL;

@@ -1,6 +1,7 @@
 #include "sources/energy/rapl.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "model/sensor_model.h"
 #include "sources/names.h"
@@ -27,6 +28,8 @@ struct gpuwatt_sensor *rapl_add_domain(struct source *source, enum rapl_domain d
     device_set(device, PROPERTY_NAME, "%s", domains[domain].name);
     if (domain == RAPL_PACKAGE)
         name_cpu(device, &source->root);
+    if (domain == RAPL_CORES && strcmp(cpu_vendor(&source->root), "amd") == 0)
+        device_set(device, PROPERTY_NOTE, "a single core: AMD has no counter for all of them");
     /* DRAM is listed under a package, but its energy is no part of the package's. */
     if (device->kind == GPUWATT_KIND_RAIL)
         device->parent = package;
