@@ -216,8 +216,13 @@ static void open_nvml(struct source *source)
 
     if (!library && !source_is_broken(&source->outcome))
         nvml_explain_jetson(source);
-    if (!library)
+    if (!library) {
+        /* An image can carry a broken library to a machine that has no NVIDIA GPU. */
+        source->outcome.may_have_no_device = !*source->options.nvml_library &&
+                                             !sysroot_exists(&source->root, "/dev/nvidiactl") &&
+                                             !sysroot_exists(&source->root, "/dev/dxg");
         return;
+    }
     nvml_resolve(library, &nvml->api);
     sysfile_name(&nvml->meminfo, &source->root, "/proc/meminfo");
     nvml->is_in_container = is_in_pid_namespace(&source->root);
