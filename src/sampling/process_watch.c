@@ -90,34 +90,16 @@ static void read_cgroup(const struct sysroot *root, struct gpuwatt_process *proc
     }
 }
 
-/* The name in brackets may hold anything, so fields are counted from its end. */
 static bool read_cpu_mark(const struct sysroot *root, struct cpu_mark *mark)
 {
-    enum {
-        AFTER_NAME = 3,
-        USER_TICKS = 14,
-        SYSTEM_TICKS = 15,
-        START_TICK = 22
-    };
     char text[1024];
+    struct process_stat stat;
 
     sysroot_text(root, text, sizeof(text), "/proc/%d/stat", mark->pid);
-
-    const char *field = strrchr(text, ')');
-
-    for (int number = AFTER_NAME; field && (field = strchr(field + 1, ' ')); number++) {
-        const char *digits = field;
-        uint64_t value = 0;
-
-        scan_uint(&digits, 10, &value);
-        if (number == USER_TICKS || number == SYSTEM_TICKS)
-            mark->busy_ticks += value;
-        if (number == START_TICK)
-            mark->start_tick = value;
-        if (number == SYSTEM_TICKS)
-            mark->time_ns = monotonic_ns();
-    }
-    return mark->time_ns != 0;
+    if (!procfs_process_stat(text, &stat))
+        return false;
+    *mark = (struct cpu_mark){mark->pid, stat.start_tick, stat.busy_ticks, monotonic_ns()};
+    return true;
 }
 
 static void set_cpu_load(const struct process_watch *watch, const struct cpu_mark *now,

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/parse.h"
+#include "sources/cgroup.h"
 #include "sources/names.h"
 #include "sources/procfs.h"
 #include "sources/registry.h"
@@ -31,6 +32,7 @@ struct page {
 struct host {
     struct page pages[PAGE_COUNT];
     struct sysfile clocks[CLOCKS_IN_MEAN];
+    struct cgroup_memory cgroup;
     /* Cores are read in order, so the search for one goes on from the last. */
     const char *core_cursor;
 };
@@ -155,6 +157,10 @@ static gpuwatt_state read_host(struct source *source, struct gpuwatt_sensor *sen
     const struct channel *channel = sensor->channel;
     uint64_t value = 0;
 
+    if (sensor->metric == METRIC_CGROUP_MEMORY_USED)
+        return cgroup_memory_used(&host->cgroup, raw);
+    if (sensor->metric == METRIC_CGROUP_MEMORY_LIMIT)
+        return cgroup_memory_limit(&host->cgroup, raw);
     if (!channel)
         return sensor->device->kind == GPUWATT_KIND_CORE ? source_read_file(source, sensor, raw)
                                                          : read_mean_clock(host, sensor, raw);
@@ -203,6 +209,19 @@ static void add_cpu_sensors(struct source *source, struct gpuwatt_device *device
                  "/proc/cpuinfo");
 }
 
+/* /proc/meminfo describes the whole host even inside a container. */
+static void add_cgroup_sensors(struct source *source, struct gpuwatt_device *device)
+{
+    struct host *host = source->state;
+    int64_t host_bytes = 0;
+
+    if (read_memory(&host->pages[MEMINFO].file, METRIC_MEMORY_TOTAL, &host_bytes) != GPUWATT_OK ||
+        !cgroup_memory_open(&host->cgroup, &source->root, (uint64_t)host_bytes))
+        return;
+    device_add_sensor(device, METRIC_CGROUP_MEMORY_USED, 1);
+    device_add_sensor(device, METRIC_CGROUP_MEMORY_LIMIT, 1);
+}
+
 static void open_host(struct source *source)
 {
     struct host *host = source->state;
@@ -223,6 +242,7 @@ static void open_host(struct source *source)
     for (size_t i = 0; i < ARRAY_LENGTH(channels); i++)
         device_add_sensor(device, channels[i].metric, 1)->channel = &channels[i];
     add_cpu_sensors(source, device);
+    add_cgroup_sensors(source, device);
 }
 
 static void close_host(struct source *source)
@@ -235,6 +255,7 @@ static void close_host(struct source *source)
     }
     for (size_t i = 0; i < CLOCKS_IN_MEAN; i++)
         sysfile_close(&host->clocks[i]);
+    cgroup_memory_close(&host->cgroup);
 }
 
 const struct source_type host_source = {

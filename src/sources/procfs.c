@@ -74,6 +74,31 @@ bool procfs_memory(const char *text, uint64_t *used_bytes, uint64_t *total_bytes
     return true;
 }
 
+/* The name in brackets may hold anything, so fields are counted from its end. */
+bool procfs_process_stat(const char *text, struct process_stat *stat)
+{
+    enum {
+        AFTER_NAME = 3,
+        PARENT = 4,
+        USER_TICKS = 14,
+        SYSTEM_TICKS = 15,
+        START_TICK = 22,
+        RESIDENT_PAGES = 24,
+    };
+    uint64_t values[RESIDENT_PAGES + 1] = {0};
+    const char *field = strrchr(text, ')');
+    int number = AFTER_NAME;
+
+    for (; number <= RESIDENT_PAGES && field && (field = strchr(field + 1, ' ')); number++) {
+        const char *digits = field;
+
+        scan_uint(&digits, 10, &values[number]);
+    }
+    *stat = (struct process_stat){values[PARENT], values[USER_TICKS] + values[SYSTEM_TICKS],
+                                  values[START_TICK], values[RESIDENT_PAGES]};
+    return number > SYSTEM_TICKS;
+}
+
 static void scan_name(const char **cursor, char name[NAME_SIZE])
 {
     const char *start = *cursor + strspn(*cursor, " ");

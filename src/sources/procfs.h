@@ -26,6 +26,16 @@ size_t procfs_count_cores(const char *stat);
 /* /proc/meminfo. What the kernel could reclaim does not count as used. */
 bool procfs_memory(const char *text, uint64_t *used_bytes, uint64_t *total_bytes);
 
+struct process_stat {
+    uint64_t parent;
+    uint64_t busy_ticks;
+    uint64_t start_tick; /* tells a process from a later one with its PID */
+    uint64_t resident_pages;
+};
+
+/* /proc/PID/stat. */
+bool procfs_process_stat(const char *text, struct process_stat *stat);
+
 /* /proc/diskstats. Partitions, RAID and other layers would repeat their disks, and are left out. */
 bool procfs_disk_traffic(const char *text, struct traffic *total);
 /* /proc/net/dev, without loopback and the interfaces that pass on another's traffic. */

@@ -143,6 +143,17 @@ static void remark_on_shared_memory(struct row row, struct document *document)
                  isnan(held) ? "an unknown part" : show_bytes(held).text);
 }
 
+static void remark_on_memory_limit(struct row row, struct document *document)
+{
+    double used = value_of(row, METRIC_CGROUP_MEMORY_USED);
+    double limit = value_of(row, METRIC_CGROUP_MEMORY_LIMIT);
+
+    if (used >= 0 && limit > 0)
+        document_add(document, BLOCK_PARAGRAPH,
+                     "This container or allocation uses %s of its memory limit of %s.",
+                     show_bytes(used).text, show_bytes(limit).text);
+}
+
 static void remark_on_errors(struct row row, struct document *document)
 {
     double uncorrected = value_of(row, METRIC_ECC_UNCORRECTED);
@@ -210,6 +221,7 @@ static void add_remarks(struct row row, struct document *document)
         document_add(document, BLOCK_PARAGRAPH, "%s is %s.", id,
                      row.device->properties[PROPERTY_NOTE]);
     remark_on_shared_memory(row, document);
+    remark_on_memory_limit(row, document);
     remark_on_errors(row, document);
     if (gtt_used >= 0 && device_computes_in_gtt(row.device))
         document_add(document, BLOCK_PARAGRAPH,

@@ -96,6 +96,13 @@ def test_milliwatts_do_not_pass_for_a_cpu_that_has_no_counter(rig):
     assert said(rig.measure("true"), "The CPU was not measured", "notes")
 
 
+def test_idling_on_milliwatts_is_no_finding(rig):
+    rig.nvidia(L40S)
+    ryzen(rig, 0.012)
+    rig.write("sys/class/drm/card0/device", {"gpu_busy_percent": 0})
+    assert not said(rig.measure("sleep", "2.05"), "was idle", "findings")
+
+
 def test_an_estimate_does_not_replace_an_apus_reading(rig):
     host(rig)
     ryzen(rig, 9)

@@ -8,6 +8,7 @@
 /* Loads and throttle reasons lag by up to a second, so a shorter run shows nothing about them. */
 #define SHORTEST_TELLING_RUN_NS (2 * SECOND)
 #define NOTABLE_THROTTLE_SHARE 0.05
+#define NOTABLE_IDLE_SHARE 0.005
 #define NOTABLE_LOAD_GAP_PCT 25
 #define NEARLY_FULL 0.95
 
@@ -20,7 +21,8 @@ static void check_idleness(const struct ledger *ledger, const struct device_acco
                            struct findings *findings)
 {
     if (device_peak(account, METRIC_UTILIZATION) == 0 && account->is_counted &&
-        account->energy.joules > 0 && !account->device->covered_kinds)
+        account->energy.joules > NOTABLE_IDLE_SHARE * ledger->joules &&
+        !account->device->covered_kinds)
         findings_say(
             findings, FINDING_INSIGHT, "%s was idle for the whole run and used %s of the energy.",
             account->device->id, show_percent(100 * account->energy.joules / ledger->joules).text);
@@ -51,6 +53,18 @@ static void check_memory(const struct device_account *account, struct findings *
         findings_say(findings, FINDING_INSIGHT, "%s's memory was nearly full: %s of %s.",
                      is_host ? "The host" : account->device->id, show_bytes(used).text,
                      show_bytes(total).text);
+}
+
+static void check_memory_limit(const struct device_account *account, struct findings *findings)
+{
+    double used = device_peak(account, METRIC_CGROUP_MEMORY_USED);
+    double limit = device_peak(account, METRIC_CGROUP_MEMORY_LIMIT);
+
+    if (limit > 0 && used >= NEARLY_FULL * limit)
+        findings_say(findings, FINDING_INSIGHT,
+                     "The memory of the job's container or allocation was nearly full: %s of its "
+                     "limit of %s.",
+                     show_bytes(used).text, show_bytes(limit).text);
 }
 
 static double load_of(const struct device_account *account)
@@ -90,6 +104,7 @@ void find_insights(const struct host_account *host, struct findings *findings)
             check_throttling(account, findings);
         }
         check_memory(account, findings);
+        check_memory_limit(account, findings);
     }
     if (is_telling)
         check_balance(ledger, findings);

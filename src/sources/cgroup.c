@@ -1,0 +1,103 @@
+#include "sources/cgroup.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/parse.h"
+#include "model/reading.h"
+
+static const struct cgroup_layout version_1 = {"/sys/fs/cgroup/memory",
+                                               "memory.limit_in_bytes",
+                                               "memory.usage_in_bytes",
+                                               {"total_active_file", "total_inactive_file"}};
+static const struct cgroup_layout version_2 = {
+    "/sys/fs/cgroup", "memory.max", "memory.current", {"active_file", "inactive_file"}};
+
+/* Lines read "4:memory:/path" in version 1 and "0::/path" in version 2. Version 1 wins. */
+const struct cgroup_layout *cgroup_find_folder(const char *text, char folder[CGROUP_FOLDER_SIZE])
+{
+    const struct cgroup_layout *layout = NULL;
+    const char *path = NULL;
+
+    for (const char *line = text; line && layout != &version_1; line = next_line(line)) {
+        const char *rest = line + strspn(line, "0123456789");
+        bool is_version_1 = scan_prefix(&rest, ":memory:");
+
+        if (is_version_1 || scan_prefix(&rest, "::")) {
+            layout = is_version_1 ? &version_1 : &version_2;
+            path = rest;
+        }
+    }
+    if (!path || *path != '/' || starts_with(path, "/.."))
+        return NULL;
+
+    int length = snprintf(folder, CGROUP_FOLDER_SIZE, "%s%.*s", layout->mount,
+                          (int)strcspn(path, "\n"), path);
+
+    return length < CGROUP_FOLDER_SIZE ? layout : NULL;
+}
+
+/*
+ * Slurm limits a job and not its task, so the ancestors count. Under version 1 a container has its
+ * own cgroup at the mount's top, so the walk goes on past folders that are missing.
+ */
+bool cgroup_memory_open(struct cgroup_memory *memory, const struct sysroot *root,
+                        uint64_t host_bytes)
+{
+    char text[4096];
+    char folder[CGROUP_FOLDER_SIZE];
+    uint64_t lowest = host_bytes;
+
+    sysroot_text(root, text, sizeof(text), "/proc/self/cgroup");
+
+    const struct cgroup_layout *layout = cgroup_find_folder(text, folder);
+
+    for (; layout && starts_with(folder, layout->mount); *strrchr(folder, '/') = '\0') {
+        uint64_t limit;
+
+        /* Of equal limits the outer is reached first, since it holds more. "max" is no number. */
+        if (sysroot_uint(root, 10, &limit, "%s/%s", folder, layout->limit) < 0 || limit > lowest ||
+            limit == host_bytes)
+            continue;
+        lowest = limit;
+        memory->layout = layout;
+        sysfile_name(&memory->limit, root, "%s/%s", folder, layout->limit);
+        sysfile_name(&memory->usage, root, "%s/%s", folder, layout->usage);
+        sysfile_name(&memory->stat, root, "%s/memory.stat", folder);
+    }
+    return memory->layout != NULL;
+}
+
+gpuwatt_state cgroup_memory_limit(struct cgroup_memory *memory, int64_t *bytes)
+{
+    int result = sysfile_int(&memory->limit, bytes);
+
+    /* The limit can be lifted at any time, and then reads "max". */
+    return result == -EBADMSG ? GPUWATT_UNSUPPORTED : state_of_errno(result);
+}
+
+gpuwatt_state cgroup_memory_used(struct cgroup_memory *memory, int64_t *bytes)
+{
+    char text[4096];
+    int result = sysfile_int(&memory->usage, bytes);
+
+    if (result == 0)
+        result = (int)sysfile_text(&memory->stat, text, sizeof(text));
+    if (result < 0)
+        return state_of_errno(result);
+    for (size_t i = 0; i < ARRAY_LENGTH(memory->layout->cache_keys); i++) {
+        uint64_t cached;
+
+        if (*bytes > 0 && find_uint(text, memory->layout->cache_keys[i], &cached))
+            *bytes -= (int64_t)MIN(cached, (uint64_t)*bytes);
+    }
+    return GPUWATT_OK;
+}
+
+void cgroup_memory_close(struct cgroup_memory *memory)
+{
+    sysfile_close(&memory->limit);
+    sysfile_close(&memory->usage);
+    sysfile_close(&memory->stat);
+}
