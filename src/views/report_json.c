@@ -14,6 +14,8 @@ static const struct {
     {"mean_utilization_pct", device_mean, METRIC_UTILIZATION},
     {"peak_power_w", device_peak, METRIC_POWER},
     {"peak_memory_bytes", device_peak, METRIC_MEMORY_USED},
+    {"peak_cgroup_memory_bytes", device_peak, METRIC_CGROUP_MEMORY_USED},
+    {"cgroup_memory_limit_bytes", device_peak, METRIC_CGROUP_MEMORY_LIMIT},
     {"peak_temperature_c", device_peak, METRIC_TEMPERATURE},
     {"mean_clock_graphics_mhz", device_mean, METRIC_CLOCK_GRAPHICS},
     {"mean_clock_cpu_mhz", device_mean, METRIC_CLOCK_CPU},
