@@ -124,6 +124,7 @@ static const struct rule {
     line_filter *filter; /* NULL copies the bytes */
 } rules[] = {
     {"/sys/bus/event_source/*", true}, /* it would make the reader count its own machine's events */
+    {"/sys/fs/cgroup/*", true},        /* its paths name users and jobs */
     {"/sys/*/unique_id", false, scrub_serial},
     {"/sys/class/kfd/*/properties", false, scrub_kfd_properties},
 
