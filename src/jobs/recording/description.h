@@ -107,7 +107,7 @@ struct ending {
     int64_t interruption; /* a signal that asked for an end, however the job took it */
     int64_t user_ns;
     int64_t system_ns;
-    int64_t peak_resident_bytes; /* of its largest process */
+    int64_t peak_resident_bytes; /* of its processes together, and at least of the largest */
     int64_t disk_read_bytes;
     int64_t disk_written_bytes;
     int64_t missed_samples;
