@@ -168,7 +168,7 @@ static void add_spare_counter(struct source *source, struct gpuwatt_device *devi
         sleep_guard_check(&gpu->guard, source) == GPUWATT_OK &&
         choose_counter(gpu, &device->sensors[METRIC_ENERGY]))
         device_set(device, PROPERTY_NOTE,
-                   "measured at its package only, since the card's energy counter stays at 0");
+                   "measured at its package only: the card's energy counter stays at 0");
 }
 
 static struct gpuwatt_sensor *add_file_sensor(struct source *source, struct gpuwatt_device *device,

@@ -52,7 +52,9 @@ def mask_with_empty_folder(rig):
     (rig.root / "sys/devices/virtual/powercap").mkdir(parents=True)
     (rig.root / "sys/class/powercap").mkdir(parents=True)
     for name in ("intel-rapl", "intel-rapl:0"):
-        (rig.root / "sys/class/powercap" / name).symlink_to(f"../../devices/virtual/powercap/{name}")
+        (rig.root / "sys/class/powercap" / name).symlink_to(
+            f"../../devices/virtual/powercap/{name}"
+        )
 
 
 def mask_as_apparmor_does(rig):
