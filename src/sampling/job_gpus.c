@@ -52,6 +52,11 @@ static bool is_served_by(const struct gpuwatt_device *device, const char *vendor
            (device_is_from(device, "simulated") && strcmp(vendor, "nvidia") == 0);
 }
 
+static bool may_open(const struct gpuwatt_device *device)
+{
+    return device->state != GPUWATT_DENIED && device->access != ACCESS_NONE;
+}
+
 static int compare_runtime_order(const void *a, const void *b)
 {
     return (*(const struct gpuwatt_device *const *)a)->runtime_index -
@@ -68,8 +73,7 @@ static struct lineup line_up(const struct inventory *inventory, const char *vend
         const struct gpuwatt_device *device = inventory->devices[i];
 
         /* A runtime numbers only the GPUs that it may open. */
-        if (!is_served_by(device, vendor) || device->state == GPUWATT_DENIED ||
-            device->access == ACCESS_NONE)
+        if (!is_served_by(device, vendor) || !may_open(device))
             continue;
         if (device->runtime_index >= 0 && ordered.count < MOST_VISIBLE)
             ordered.devices[ordered.count++] = device;
@@ -240,13 +244,13 @@ static void choose_accessible(const struct inventory *inventory, struct gpu_choi
     bool is_restricted = false;
 
     for (size_t i = 0; i < inventory->count; i++)
-        is_restricted |= inventory->devices[i]->access == ACCESS_NONE;
+        is_restricted |=
+            is_gpu_or_partition(inventory->devices[i]) && !may_open(inventory->devices[i]);
     for (size_t i = 0; i < inventory->count; i++) {
         const struct gpuwatt_device *device = inventory->devices[i];
 
-        choice->chosen[i] = is_restricted
-                                ? is_gpu_or_partition(device) && device->access != ACCESS_NONE
-                                : device->kind == GPUWATT_KIND_GPU;
+        choice->chosen[i] = is_restricted ? is_gpu_or_partition(device) && may_open(device)
+                                          : device->kind == GPUWATT_KIND_GPU;
     }
     strings_add(choice->notes, "%s",
                 is_restricted

@@ -58,6 +58,7 @@ def test_the_package_serves_where_the_card_has_no_counter(rig):
 def test_the_package_serves_where_the_cards_counter_stays_at_0(rig):
     hwmon = xe(rig, energy2_input=0, energy1_input=f"{9_000_000:020d}")
     assert "package only" in rig.devices()["gpu0"]["note"]
+    assert "gpu0 is measured at its package only" in rig.call("run", "true").stderr
     report = rig.measure(*burn((0.1, 120), counters={hwmon / "energy1_input": 1}))
     assert report["energy_j"] == pytest.approx(12)
 

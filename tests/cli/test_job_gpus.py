@@ -105,6 +105,12 @@ def test_cudas_indices_pass_over_a_gpu_that_is_denied(rig):
     assert counted(rig.measure("true")) == ["gpu1"]
 
 
+def test_without_a_mask_a_denied_gpu_is_not_the_jobs(rig):
+    rig.nvidia({**H100, "fail.nvmlDeviceGetHandleByIndex_v2": 4}, H100)
+    report = rig.measure("true")
+    assert (counted(report), report["complete"]) == (["gpu1"], True)
+
+
 def test_hiding_the_amd_gpus_leaves_the_nvidia_ones(rig):
     rig.nvidia(H100)
     amd(rig)

@@ -166,6 +166,10 @@ static void explain_scope(const struct device_account *account, struct findings 
         findings_say(findings, FINDING_NOTE,
                      "%s and %s share one sensor, so their whole board was counted, once.",
                      device->measured_by->id, device->id);
+    if (account->is_the_jobs && device->kind == GPUWATT_KIND_GPU && !device->covered_kinds &&
+        device->properties[PROPERTY_NOTE])
+        findings_say(findings, FINDING_NOTE, "%s is %s.", device->id,
+                     device->properties[PROPERTY_NOTE]);
     if (device->state == GPUWATT_ASLEEP && device->kind == GPUWATT_KIND_GPU)
         findings_say(findings, FINDING_NOTE,
                      "GPUs that are not the job's were left asleep, since waking each takes time.");
