@@ -1,33 +1,12 @@
 #include "diagnosis/calibration.h"
 
-#include <stdlib.h>
-
+#include "base/must.h"
 #include "sampling/ticker.h"
 
-#define COST_READS 5
-#define ENERGY_POLL_NS (MILLISECOND / 2)
-#define OTHER_POLL_NS (10 * MILLISECOND)
-#define KEPT_INTERVALS 63
-
-struct watched {
-    struct reading last;
-    int64_t changed_ns; /* 0 until it has changed */
-    int64_t looks;
-    size_t count;
-    int64_t intervals_ns[KEPT_INTERVALS]; /* the newest */
-};
-
-struct device_watch {
-    struct watched sensors[METRIC_COUNT];
-    struct energy_account account;
-};
-
-struct bench {
-    struct gpuwatt_sample *sample;
-    const struct inventory *inventory;
-    struct device_watch *watches;
-    struct device_calibration *results;
-};
+/* Each sensor is timed this often, or down to the fewest if its share of the budget runs out. */
+#define MOST_COST_READS 15
+#define FEWEST_COST_READS 3
+#define COST_BUDGET_NS (2 * SECOND)
 
 static void read_wanted(struct gpuwatt_sample *sample)
 {
@@ -36,109 +15,126 @@ static void read_wanted(struct gpuwatt_sample *sample)
     sample_collect(sample);
 }
 
-/* Alone in its pass, a sensor cannot ride on a call that was made for another. */
-static void time_read(const struct bench *bench, size_t device, enum metric metric)
+/* Of all threads, since the call is made on a reader's thread and a driver may have its own. */
+static int64_t process_cpu_ns(void)
 {
-    struct sensor_timing *timing = &bench->results[device].timings[metric];
-    const struct reading *reading = &bench->sample->readings[device].now[metric];
+    struct timespec time = {0};
 
-    sample_want(bench->sample, 0);
-    bench->sample->wanted[device] = METRIC_BIT(metric);
-    for (int i = 0; i < COST_READS; i++) {
-        read_wanted(bench->sample);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static struct time_spread spread_of(int64_t *times_ns, size_t count)
+{
+    if (count == 0)
+        return (struct time_spread){0};
+    sort_times(times_ns, count);
+    return (struct time_spread){times_ns[0], times_ns[count / 2], times_ns[count - 1]};
+}
+
+/* Alone in its pass, a sensor cannot ride on a call that was made for another. */
+static struct read_cost time_reads(struct gpuwatt_sample *sample, size_t device, enum metric metric,
+                                   int64_t budget_ns)
+{
+    const struct reading *reading = &sample->readings[device].now[metric];
+    int64_t deadline_ns = monotonic_ns() + budget_ns;
+    int64_t wall_ns[MOST_COST_READS];
+    int64_t cpu_ns[MOST_COST_READS];
+    size_t count = 0;
+
+    sample_want(sample, 0);
+    sample->wanted[device] = METRIC_BIT(metric);
+    for (int i = 0; i < MOST_COST_READS; i++) {
+        if (i >= FEWEST_COST_READS && monotonic_ns() > deadline_ns)
+            break;
+
+        int64_t began_ns = process_cpu_ns();
+
+        read_wanted(sample);
+
+        int64_t used_ns = process_cpu_ns() - began_ns;
+
         if (reading->state != GPUWATT_OK && reading->state != GPUWATT_PENDING)
             continue;
-        timing->read_ns = timing->works ? MIN(timing->read_ns, reading->cost_ns) : reading->cost_ns;
-        timing->works = true;
+        wall_ns[count] = reading->cost_ns;
+        /* CPU time beyond the length of the call went on handing it to the reader's thread. */
+        cpu_ns[count++] = MIN(used_ns, reading->cost_ns);
+    }
+    return (struct read_cost){count, spread_of(wall_ns, count), spread_of(cpu_ns, count)};
+}
+
+static void measure_costs(struct gpuwatt_sample *sample, struct device_calibration *results)
+{
+    const struct inventory *inventory = &sample->machine->inventory;
+    int64_t deadline_ns = monotonic_ns() + COST_BUDGET_NS;
+    int64_t sensors_left = 0;
+
+    for (size_t i = 0; i < inventory->count; i++)
+        sensors_left += __builtin_popcountll(inventory->devices[i]->readable);
+    for (size_t i = 0; i < inventory->count; i++) {
+        FOR_EACH_METRIC (metric, inventory->devices[i]->readable) {
+            int64_t share_ns = (deadline_ns - monotonic_ns()) / MAX(sensors_left, 1);
+
+            results[i].sensors[metric].cost = time_reads(sample, i, metric, share_ns);
+            sensors_left--;
+        }
     }
 }
 
-static void observe(struct watched *watched, struct reading reading)
+/* `accounts` follows the inventory, and takes the readings of the sparse phase. */
+static void run_phase(struct gpuwatt_sample *sample, struct sensor_watch *watch, enum phase phase,
+                      struct energy_account *accounts)
 {
-    if (reading.state != GPUWATT_OK)
-        return;
-    if (watched->looks++ > 0 && reading.raw != watched->last.raw) {
-        if (watched->changed_ns)
-            watched->intervals_ns[watched->count++ % KEPT_INTERVALS] =
-                reading.time_ns - watched->changed_ns;
-        watched->changed_ns = reading.time_ns;
-    }
-    watched->last = reading;
-}
+    struct cadence cadence = {monotonic_ns(), FASTEST_POLL_NS};
 
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
-}
+    watch_begin_phase(watch, phase, cadence.origin_ns);
+    for (; !watch->is_phase_over; cadence_sleep(&cadence)) {
+        watch_take_due(watch, monotonic_ns(), sample->wanted);
+        read_wanted(sample);
+        for (size_t i = 0; i < watch->inventory->count; i++) {
+            const struct device_readings *readings = &sample->readings[i];
 
-static void conclude(struct watched *watched, int64_t window_ns, struct sensor_timing *timing)
-{
-    size_t count = MIN(watched->count, KEPT_INTERVALS);
-
-    qsort(watched->intervals_ns, count, sizeof(int64_t), compare_times);
-    timing->update_ns = watched->intervals_ns[count / 2];
-    timing->poll_ns = watched->looks ? window_ns / watched->looks : 0;
-}
-
-static void watch(const struct bench *bench, metric_set set, int64_t poll_ns, int64_t window_ns)
-{
-    struct cadence cadence = {monotonic_ns(), poll_ns};
-
-    sample_want(bench->sample, set);
-    for (bool is_last = false; !is_last; cadence_sleep(&cadence)) {
-        is_last = monotonic_ns() - cadence.origin_ns > window_ns + poll_ns;
-        read_wanted(bench->sample);
-        for (size_t i = 0; i < bench->inventory->count; i++) {
-            const struct device_readings *readings = &bench->sample->readings[i];
-
-            FOR_EACH_METRIC (metric, readings->fresh & set) {
-                observe(&bench->watches[i].sensors[metric], readings->now[metric]);
-                energy_add(&bench->watches[i].account, metric, readings->now[metric]);
+            FOR_EACH_METRIC (metric, readings->fresh & sample->wanted[i]) {
+                watch_add(watch, &watch->inventory->devices[i]->sensors[metric],
+                          readings->now[metric]);
+                if (phase == PHASE_SPARSE)
+                    energy_add(&accounts[i], metric, readings->now[metric]);
             }
         }
     }
-    for (size_t i = 0; i < bench->inventory->count; i++) {
-        FOR_EACH_METRIC (metric, set)
-            conclude(&bench->watches[i].sensors[metric], window_ns,
-                     &bench->results[i].timings[metric]);
-    }
 }
 
-static void run_bench(const struct bench *bench, int64_t window_ns)
+static void watch_sensors(struct gpuwatt_sample *sample, int64_t watch_ns,
+                          struct device_calibration *results)
 {
-    metric_set lively = 0;
+    const struct inventory *inventory = &sample->machine->inventory;
+    struct energy_account *accounts = NEW_ARRAY(struct energy_account, inventory->count);
+    struct sensor_watch watch;
 
-    for (size_t i = 0; i < bench->inventory->count; i++) {
-        energy_start(&bench->watches[i].account, bench->inventory->devices[i]);
-        FOR_EACH_METRIC (metric, bench->inventory->devices[i]->readable)
-            time_read(bench, i, metric);
+    watch_start(&watch, inventory, watch_ns);
+    for (size_t i = 0; i < inventory->count; i++)
+        energy_start(&accounts[i], inventory->devices[i]);
+    for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+        run_phase(sample, &watch, phase, accounts);
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        results[i].energy = energy_settle(&accounts[i], watch_ns);
+        FOR_EACH_METRIC (metric, device->readable)
+            results[i].sensors[metric].behaviour = watch_conclude(&watch, &device->sensors[metric]);
     }
-    /* Limits, sizes and error counts hardly ever change, and some are dear to read. */
-    FOR_EACH_METRIC (metric, ~ENERGY_METRICS) {
-        if (metrics[metric].pace != EVERY_10_SECONDS)
-            lively |= METRIC_BIT(metric);
-    }
-    watch(bench, ENERGY_METRICS, ENERGY_POLL_NS, window_ns);
-    watch(bench, lively, OTHER_POLL_NS, window_ns / 2);
-    for (size_t i = 0; i < bench->inventory->count; i++)
-        bench->results[i].energy = energy_settle(&bench->watches[i].account, window_ns);
+    watch_free(&watch);
+    free(accounts);
 }
 
-struct device_calibration *calibrate(struct gpuwatt_machine *machine, int64_t window_ns)
+struct device_calibration *calibrate(struct gpuwatt_machine *machine, int64_t watch_ns)
 {
-    size_t count = machine->inventory.count + 1;
-    struct bench bench = {
-        .sample = gpuwatt_sample_new(machine),
-        .inventory = &machine->inventory,
-        .watches = calloc(count, sizeof(*bench.watches)),
-    };
+    struct gpuwatt_sample *sample = must(gpuwatt_sample_new(machine));
+    struct device_calibration *results =
+        NEW_ARRAY(struct device_calibration, machine->inventory.count);
 
-    if (bench.sample && bench.watches)
-        bench.results = calloc(count, sizeof(*bench.results));
-    if (bench.results)
-        run_bench(&bench, window_ns);
-    gpuwatt_sample_free(bench.sample);
-    free(bench.watches);
-    return bench.results;
+    measure_costs(sample, results);
+    watch_sensors(sample, watch_ns, results);
+    gpuwatt_sample_free(sample);
+    return results;
 }

@@ -1,25 +1,38 @@
-/* Measuring the sensors themselves: what a read costs, and how often a value changes. */
+/* Measuring the sensors themselves: what a read costs, and how each behaves in time. */
 #ifndef GPUWATT_DIAGNOSIS_CALIBRATION_H
 #define GPUWATT_DIAGNOSIS_CALIBRATION_H
 
+#include "diagnosis/sensor_watch.h"
+#include "sampling/energy.h"
 #include "sampling/sample.h"
 
-struct sensor_timing {
-    bool works;
-    int64_t read_ns;   /* the quickest of a few reads made on their own */
-    int64_t poll_ns;   /* between our looks; 0 if it was not watched */
-    int64_t update_ns; /* the median time between changes; 0 if it changed less than twice */
+struct time_spread {
+    int64_t least_ns;
+    int64_t median_ns;
+    int64_t worst_ns;
+};
+
+/* Of a few reads of one sensor, each made on its own. */
+struct read_cost {
+    size_t reads; /* that gave a value; the rest holds only if there were any */
+    struct time_spread wall;
+    struct time_spread cpu;
+};
+
+struct sensor_calibration {
+    struct read_cost cost;
+    struct sensor_behaviour behaviour;
 };
 
 struct device_calibration {
-    struct sensor_timing timings[METRIC_COUNT];
-    struct energy_figure energy;
+    struct sensor_calibration sensors[METRIC_COUNT];
+    struct energy_figure energy; /* over the phase in which the counter was left alone */
 };
 
 /*
- * Watches energy and power for `window_ns`, and then the other sensors for half as long. The result
- * follows the machine's inventory, and is the caller's to free. NULL without memory.
+ * Times each sensor's call, and then follows plan_measurement(). The result follows the machine's
+ * inventory, and is the caller's to free.
  */
-struct device_calibration *calibrate(struct gpuwatt_machine *machine, int64_t window_ns);
+struct device_calibration *calibrate(struct gpuwatt_machine *machine, int64_t watch_ns);
 
 #endif

@@ -11,6 +11,10 @@ void doctor_document(const struct snapshot *snapshot, const struct device_calibr
 void doctor_json(const struct snapshot *snapshot, const struct device_calibration *calibrations,
                  struct json *json);
 
+/* What to say before --measure starts: how long it takes, and whom it may disturb. */
+void calibration_notice(const struct inventory *inventory, int64_t watch_ns,
+                        struct document *document);
+
 /* The parts of those that --measure adds. */
 void calibration_document(const struct inventory *inventory,
                           const struct device_calibration *calibrations, struct document *document);

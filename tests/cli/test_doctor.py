@@ -1,5 +1,7 @@
 """gpuwatt doctor"""
 
+import json
+import re
 import tarfile
 
 import pytest
@@ -30,17 +32,54 @@ def test_a_device_in_trouble_is_named(rig):
     assert problems == [("gpu0", "lost", "every reading"), ("gpu1", "failed", "temperature_c")]
 
 
-def test_measuring_finds_steps_costs_and_a_lying_counter(rig):
-    slow = {"delay.nvmlDeviceGetFanSpeed": 5000, "fan": 30}
+def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
+    turing = {**H100, "architecture": 6}
     rig.nvidia(
-        {**H100, **slow, "architecture": 6}, {**H100, "counter_mw": 10000, "architecture": 6}
+        {**turing, "delay.nvmlDeviceGetFanSpeed": 5000, "fan": 30},
+        {**turing, "counter_mw": 10000},
+        {**H100, "instant_mw": 70000, "drain_us": 10500},
+        {**H100, "instant_mw": 70000, "module_mw": 69850, "drain_us": 10500},
+        {**turing, "wave": "200000 330", "window_ms": 1000},
     )
-    doctor = rig.json("doctor", "--measure", "--window", "1.5s")
-    sensors = {s["metric"]: s for s in doctor["sensors"] if s["device"] == "gpu0"}
-    assert sensors["energy_j"]["update_period_s"] == pytest.approx(0.1, abs=0.05)
-    assert sensors["power_w"]["update_period_s"] is None
-    assert sensors["fan_pct"]["read_s"] >= 0.005
-    assert [counter["verdict"] for counter in doctor["counters"]] == ["agrees", "differs"]
+    done = rig.call("doctor", "--measure", "--window", "1.5s", "--json")
+    assert "makes the energy counter run low" in " ".join(done.stderr.split())
+    doctor = json.loads(done.stdout)
+    sensors = {(each["device"], each["metric"]): each for each in doctor["sensors"]}
+
+    # The fan's call sleeps, so its time is not spent on a CPU.
+    fan = sensors["gpu0", "fan_pct"]
+    assert 0.005 <= fan["read_s"] <= fan["wall"]["median_s"] <= fan["wall"]["worst_s"]
+    assert 0 < fan["cpu"]["median_s"] < fan["wall"]["median_s"] / 2
+
+    assert sensors["gpu0", "energy_j"]["update_period_s"] == pytest.approx(0.1, abs=0.05)
+    power = sensors["gpu0", "power_w"]
+    assert (power["update_period_s"], power["model"]["window_s"]) == (None, 0.1)
+    assert (power["window"]["result"], power["window"]["at_most_s"]) == ("steady", None)
+    window = sensors["gpu4", "power_w"]["window"]
+    assert (window["result"], window["window_s"]) == ("too_short", None)
+
+    losses = {("gpu0", "energy_j"): 0, ("gpu1", "energy_j"): 0}
+    losses.update(dict.fromkeys([("gpu2", "energy_j"), ("module3", "energy_j")], 0.0105))
+    losses.update({(gpu, "power_instant_w"): 0.0105 for gpu in ("gpu2", "gpu3")})
+    for key, loss_s in losses.items():
+        drain = sensors[key]["drain"]
+        assert drain["loss_s"] == pytest.approx(loss_s, abs=drain["error_s"]), key
+        assert (drain["result"] == "found") == (loss_s > 0), key
+
+    # A counter is compared with power while it is left alone, so one that drains still agrees.
+    verdicts = {counter["device"]: counter["verdict"] for counter in doctor["counters"]}
+    assert (verdicts["gpu0"], verdicts["gpu1"]) == ("agrees", "differs")
+    assert verdicts["gpu2"] in ("agrees", "unchecked")
+
+
+def test_measuring_without_a_counter_that_drains_warns_of_nothing(rig):
+    amd(rig)
+    done = rig.call("doctor", "--measure", "--window", "50ms")
+    assert re.fullmatch(r"Measuring for about \d s\.\n", done.stderr)
+    assert "gpu0 power_w 100 ms cannot tell: the load was too steady" in " ".join(
+        done.stdout.split()
+    )
+    assert "loses at each read" not in done.stdout
 
 
 @pytest.mark.parametrize("name", ["bug.tar", "bug.tar.gz"])
