@@ -49,7 +49,7 @@ const struct command commands[COMMAND_COUNT] = {
         "Name the idlest GPUs, for CUDA_ or ROCR_VISIBLE_DEVICES", "watching"},
     [COMMAND_GPUSTAT] = {"gpustat", command_gpustat, "", 0, TEXT_JSON,
         "Take gpustat's flags and print its output, for every vendor", "watching"},
-    [COMMAND_DOCTOR] = {"doctor", command_doctor, "", 0, TEXT_JSON,
+    [COMMAND_DOCTOR] = {"doctor", command_doctor, "", 0, TEXT_JSON_MARKDOWN,
         "Say why something is missing, and what to do about it", "watching"},
     [COMMAND_CONFIG] = {"config", command_config, "", 0, TEXT_JSON,
         "Show each setting, and where its value came from", "settings"},

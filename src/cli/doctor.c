@@ -87,6 +87,17 @@ static bool has_tried_nvml(const struct gpuwatt_machine *machine)
     return false;
 }
 
+static struct device_calibration *measure(struct gpuwatt_machine *machine, int64_t watch_ns)
+{
+    struct output notice = standard_error();
+    struct document document = {0};
+
+    calibration_notice(&machine->inventory, watch_ns, &document);
+    output_document(&notice, &document);
+    output_close(&notice);
+    return calibrate(machine, watch_ns);
+}
+
 static int examine(const struct call *call, struct probe *probe)
 {
     struct output output = chosen_output(call);
@@ -98,16 +109,13 @@ static int examine(const struct call *call, struct probe *probe)
 
     struct snapshot snapshot = probe_look(probe);
 
-    if (call_number(call, OPTION_MEASURE)) {
-        calibrations = calibrate(probe->machine, call_number(call, OPTION_MEASURE_FOR));
-        if (!calibrations)
-            return complain(EXIT_FAILURE, "out of memory");
-    }
+    if (call_number(call, OPTION_MEASURE))
+        calibrations = measure(probe->machine, call_number(call, OPTION_MEASURE_FOR));
     if (call->format == FORMAT_JSON) {
         doctor_json(&snapshot, calibrations, &json);
     } else {
         doctor_document(&snapshot, calibrations, &document);
-        output_document(&output, &document);
+        output_document_as(&output, call->format, &document);
     }
     free(calibrations);
     return output_close(&output);

@@ -192,9 +192,9 @@ const struct option options[OPTION_TOTAL] = {
         "Wait until there are enough"},
 
     [OPTION_MEASURE] = {"measure", 0, VALUE_SWITCH, NULL, NULL, DOCTOR, 0,
-        "Time each sensor, and check counters against power"},
-    [OPTION_MEASURE_FOR] = {"window", 0, VALUE_PERIOD, "TIME", "2s", DOCTOR, 0,
-        "How long --measure watches energy and power"},
+        "Measure each sensor's cost, update period, window and counter drain"},
+    [OPTION_MEASURE_FOR] = {"window", 0, VALUE_PERIOD, "TIME", "5s", DOCTOR, 0,
+        "The length of each of --measure's main phases, of which there are up to three"},
     [OPTION_CAPTURE] = {"capture", 0, VALUE_TEXT, "FILE", NULL, DOCTOR, 0,
         "Save the files read and NVML's answers, as a .tar or .tar.gz for a bug report"},
 
