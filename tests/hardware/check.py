@@ -1,18 +1,26 @@
-"""check.py GPUWATT [SECONDS]: holds gpuwatt against a real GPU, and prints a table of checks."""
+"""check.py GPUWATT [SCALE]: holds gpuwatt against a real GPU, and prints the results as Markdown.
 
+SCALE multiplies how long the loads run. Nothing here changes a setting of the GPU.
+"""
+
+import contextlib
 import csv
 import json
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import patterns
+import power_log
+
 GPUWATT = str(Path(sys.argv[1]).resolve())
-KERNEL = str(Path(__file__).resolve().with_name("load.cu"))
-SECONDS = sys.argv[2] if len(sys.argv) > 2 else "10"
+HERE = Path(__file__).resolve().parent
+SCALE = float(sys.argv[2]) if len(sys.argv) > 2 else 1
 MIB = 1 << 20
 # A metric, its name in nvidia-smi, its place in amd-smi, their unit, and how far a moment moves it.
 READINGS = [
@@ -25,15 +33,23 @@ READINGS = [
     ("utilization_pct", "utilization.gpu", ("usage", "gfx_activity"), 1, 10),
 ]
 FLOPS_OF_A_LAUNCH = 2 * 4096 * (1 << 22)
-TORCH_LOAD = """
-import sys, time, torch
-matrix, end = torch.randn(4096, 4096, device="cuda"), time.time() + int(sys.argv[1])
-while (matrix @ matrix).sum().item() is not None and time.time() < end: pass
-"""
+# How far a region's energy may be from nvidia-smi's, beyond what the log's window mixes in.
+REGION_TOLERANCES = {"all": 0.08, "load": 0.12, "rest": 0.12, "wave": 0.12}
+# If the log does not show its window, the longest that is known is allowed for.
+LONGEST_WINDOW = power_log.Window(1, 0, 1, 1)
+# Each run of `doctor --measure`: its load, its --window, and the tables that this load suits.
+MEASUREMENTS = [
+    ("steps and a square wave", patterns.STEPS_AND_WAVE, 8, ("Cost", "Update", "Averaging")),
+    ("a steady load", patterns.STEADY, 5, ("Accumulation", "The counter")),
+]
 
 
 def output(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def progress(message):
+    print(message, file=sys.stderr, flush=True)
 
 
 def gpuwatt(*arguments):
@@ -117,24 +133,37 @@ def has_torch():
     return subprocess.run(test, capture_output=True).returncode == 0
 
 
-def find_load(vendors):
-    """Its command, and whether it is our own kernel."""
+def compile_kernel(vendors):
+    """The command of our own load, or None without a compiler."""
     for vendor, compiler in [("nvidia", ["nvcc", "-arch=native"]), ("amd", ["hipcc"])]:
         if vendor in vendors and shutil.which(compiler[0]):
-            output(*compiler, "-O2", "-o", "load", KERNEL)
-            return ["./load"], True
-    return [sys.executable, "-c", TORCH_LOAD] if has_torch() else None, False
+            output(*compiler, "-O2", "-o", "load", HERE / "load.cu")
+            return ["./load"]
+    return None
 
 
 def load_of(gpu):
     return gpu.get("mean_utilization_pct") or 0
 
 
-def measure_load(load):
-    output(GPUWATT, "run", "-o", "runs", "--", *load, SECONDS)
-    gpu = max(gpus_among(gpuwatt("report", "runs")["hosts"][0]["devices"]), key=load_of)
+def region_devices(report, name):
+    """What the report has for each device in the region, by id."""
+    found = [region for region in report["regions"] if region["name"] == name]
+    return {device["id"]: device for region in found for device in region["hosts"][0]["devices"]}
+
+
+def run_job(load):
+    """The run's report, and when the GPU was busy and each region open."""
+    job = [sys.executable, HERE / "patterns.py", GPUWATT, str(SCALE), *load]
+    with power_log.logging("power.csv") if shutil.which("nvidia-smi") else contextlib.nullcontext():
+        times = json.loads(output(GPUWATT, "run", "-o", "runs", "--", *job))
+    if "error" in times:
+        raise subprocess.CalledProcessError(1, job, stderr=times["error"])
+    return gpuwatt("report", "runs"), times
+
+
+def compare_counter(gpu):
     name, counter, integral = gpu["id"], gpu.get("counter_j"), gpu.get("integral_j")
-    yield f"{name} under load (%)", f"{load_of(gpu):.0f}", "over 50", verdict(load_of(gpu) > 50)
     if counter is None or integral is None:
         yield f"{name} energy (J)", str(gpu["energy_j"]), "", "skipped: no counter, or no power"
     else:
@@ -142,8 +171,67 @@ def measure_load(load):
         yield f"{name} counter against integral (J)", f"{counter:.0f}", f"{integral:.0f}", result
 
 
+def window_row(name, window):
+    title = f"{name} window of nvidia-smi's power, from the load's edges (ms)"
+    if not window:
+        return title, "", "", "cannot tell: the log does not single one out"
+    if window.shortest_s == power_log.WINDOWS_S[0]:
+        return title, "", f"{1000 * window.longest_s:.0f} or less", "measured"
+    spread = f"{1000 * window.shortest_s:.0f} to {1000 * window.longest_s:.0f}"
+    return title, "", f"{1000 * window.seconds:.0f} ({spread})", "measured"
+
+
+def compare_regions(gpu, report, times):
+    if gpu["vendor"] != "nvidia" or not Path("power.csv").exists():
+        yield "regions against a power log", "", "", "skipped: it needs nvidia-smi and its GPU"
+        return
+    readings = power_log.read_log("power.csv", gpu["pci"])
+    window = power_log.fit_window(readings, times["busy"])
+    yield window_row(gpu["id"], window)
+    for name, tolerance in REGION_TOLERANCES.items():
+        title = f"{gpu['id']} region {name} against nvidia-smi's log (J)"
+        ours = region_devices(report, name).get(gpu["id"], {}).get("energy_j")
+        calls = times["regions"][name]
+        theirs, mixed_in = power_log.region_joules(readings, calls, window or LONGEST_WINDOW)
+        if theirs is None:
+            yield title, "", "", "FAILED: the log has no power for that time"
+            continue
+        leeway = tolerance * theirs + mixed_in
+        agrees = ours is not None and abs(ours - theirs) <= leeway
+        shown = "none" if ours is None else f"{ours:.0f}"
+        yield title, shown, f"{theirs:.0f} +- {leeway:.0f}", verdict(agrees)
+
+
+def measure_sensors(load, gpu, sections):
+    """Adds the tables of `doctor --measure` to `sections`."""
+    for title, pattern, window_s, wanted in MEASUREMENTS:
+        progress(f"Measuring the sensors under {title}.")
+        flags = ["--gpu", gpu["id"], "--window", f"{window_s * SCALE:.3f}s", "--format", "markdown"]
+        with patterns.Load(load) as running, patterns.playing(running, pattern):
+            text = output(GPUWATT, "doctor", "--measure", *flags)
+        for section in re.split(r"^### ", text, flags=re.MULTILINE):
+            heading, _, body = section.strip().partition("\n")
+            if heading.startswith(wanted):
+                sections.append(f"### {heading} (under {title})\n{body}")
+
+
+def measure_load(load, gpus, sections):
+    progress("Running a job with regions.")
+    report, times = run_job(load)
+    in_load = region_devices(report, "load")
+    gpu = max(gpus, key=lambda each: load_of(in_load.get(each["id"], {})))
+    busy = load_of(in_load.get(gpu["id"], {}))
+    yield f"{gpu['id']} under load (%)", f"{busy:.0f}", "over 50", verdict(busy > 50)
+    for device in report["hosts"][0]["devices"]:
+        if device["id"] == gpu["id"]:
+            yield from compare_counter(device)
+    yield from compare_regions(gpu, report, times)
+    measure_sensors(load, gpu, sections)
+
+
 def profile_kernel(load, is_ours):
-    output(GPUWATT, "profile", "-o", "profile", "--no-ceilings", "--", *load, "0")
+    progress("Profiling a kernel.")
+    output(GPUWATT, "profile", "-o", "profile", "--no-ceilings", "--", *load, "once")
     [found] = gpuwatt("analyze", "profile", "--norm", "per_kernel")["workloads"]
     limits = found["kernels"][0]["limits"]
     yield "a profile", f"{found['arch']}: {limits[0]['limit'] if limits else 'no limit'}", "", "ok"
@@ -154,29 +242,41 @@ def profile_kernel(load, is_ours):
         yield "its FLOPs", f"{flops:.4g}", f"{FLOPS_OF_A_LAUNCH:.4g}", result
 
 
+def failure(title, error):
+    lines = error.stderr.strip().splitlines() or ["no message"]
+    return title, "", "", "FAILED: " + lines[-1].replace("|", "/")
+
+
 def guarded(title, rows):
     try:
         yield from rows
     except subprocess.CalledProcessError as error:
-        lines = error.stderr.strip().splitlines() or ["no message"]
-        yield title, "", "", "FAILED: " + lines[-1].replace("|", "/")
+        yield failure(title, error)
 
 
-def with_a_load(vendors):
-    load, is_ours = find_load(vendors)
-    if load:
-        yield from guarded("a load", measure_load(load))
-        yield from guarded("a profile", profile_kernel(load, is_ours))
-    else:
-        yield "a load and a profile", "", "", "skipped: no nvcc, hipcc or PyTorch"
+def with_a_load(gpus, sections):
+    """PyTorch is the load that users have, and our own kernel the one whose FLOPs are known."""
+    torch = [sys.executable, str(HERE / "torch_load.py")] if has_torch() else None
+    kernel = None
+    try:
+        kernel = compile_kernel({gpu["vendor"] for gpu in gpus})
+    except subprocess.CalledProcessError as error:
+        yield failure("compiling", error)
+    if not torch and not kernel:
+        yield "a load and a profile", "", "", "skipped: it needs nvcc, hipcc or PyTorch"
+        return
+    yield "the load", "PyTorch" if torch else "load.cu", "", "ok"
+    yield from guarded("a load", measure_load(torch or kernel, gpus, sections))
+    yield from guarded("a profile", profile_kernel(kernel or torch, bool(kernel)))
 
 
-def checks(vendors):
+def checks(gpus, sections):
+    vendors = {gpu["vendor"] for gpu in gpus}
     if "nvidia" in vendors:
         yield from guarded("nvidia-smi", compare_readings("nvidia", "nvidia-smi", ask_nvidia_smi))
     if "amd" in vendors:
         yield from guarded("amd-smi", compare_readings("amd", "amd-smi", ask_amd_smi))
-    yield from guarded("compiling", with_a_load(vendors))
+    yield from with_a_load(gpus, sections)
 
 
 def main():
@@ -185,7 +285,9 @@ def main():
     if not gpus or status.get("simulated"):
         print("Skipped: there is no GPU here. `gpuwatt doctor` says why.")
         return 0
-    rows = list(checks({gpu["vendor"] for gpu in gpus}))
+    progress("This takes over a minute. Meanwhile the GPU's energy counter may run low for others.")
+    sections = []
+    rows = list(checks(gpus, sections))
     version = output(GPUWATT, "--version").strip()
     print(f"{version} on Linux {platform.release()}, {platform.machine()}\n")
     for gpu in gpus:
@@ -193,6 +295,8 @@ def main():
     print("\n| Check | gpuwatt | Reference | Result |\n|---|--:|--:|---|")
     for row in rows:
         print(f"| {' | '.join(row)} |")
+    for section in sections:
+        print(f"\n{section}")
     return int(any(row[3].startswith(("DIFFERS", "FAILED")) for row in rows))
 
 

@@ -1,6 +1,7 @@
-// load SECONDS: keeps the first GPU busy for that long, with at least one launch. For CUDA or HIP.
+// For each line of standard input, keeps the first GPU busy for that many seconds, with at least one
+// launch, and then prints "done". Given an argument, it makes one launch instead. For CUDA or HIP.
 #include <chrono>
-#include <cstdlib>
+#include <cstdio>
 
 #ifdef __HIPCC__
 #include <hip/hip_runtime.h>
@@ -21,18 +22,38 @@ __global__ void spin(float *values)
     values[index] = value;
 }
 
-int main(int argc, char **argv)
+static bool stay_busy(float *values, double seconds)
 {
-    auto duration = std::chrono::seconds(argc > 1 ? atoi(argv[1]) : 0);
-    auto end = std::chrono::steady_clock::now() + duration;
-    float *values;
+    auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
 
-    if (gpu(Malloc)(&values, threads * sizeof(float)) != gpu(Success))
-        return 1;
     do {
         spin<<<threads / 256, 256>>>(values);
         if (gpu(GetLastError)() != gpu(Success) || gpu(DeviceSynchronize)() != gpu(Success))
-            return 1;
+            return false;
     } while (std::chrono::steady_clock::now() < end);
+    return true;
+}
+
+static int fail(const char *message)
+{
+    fprintf(stderr, "load: %s\n", message);
+    return 1;
+}
+
+int main(int argc, char **)
+{
+    float *values;
+    double seconds;
+
+    if (gpu(Malloc)(&values, threads * sizeof(float)) != gpu(Success))
+        return fail("cannot allocate GPU memory");
+    if (argc > 1)
+        return stay_busy(values, 0) ? 0 : fail("the kernel failed");
+    while (scanf("%lf", &seconds) == 1) {
+        if (!stay_busy(values, seconds))
+            return fail("the kernel failed");
+        puts("done");
+        fflush(stdout);
+    }
     return 0;
 }
