@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/must.h"
-#include "sampling/energy.h"
+#include "sampling/counter.h"
 
 /* Across more updates than this, their number cannot be told from a rough period. */
 #define MOST_UPDATES_IN_INTERVAL 3

@@ -145,28 +145,6 @@ static struct power_window find_window(const struct sensor_watch *watch,
     return better_window(window, follow(watch, sensor, METRIC_POWER_INSTANT));
 }
 
-static bool have_same(const struct gpuwatt_device *first, const struct gpuwatt_device *second,
-                      enum property property)
-{
-    return strcmp(device_get(first, property, ""), device_get(second, property, "")) == 0;
-}
-
-/* The device itself, or the module that has a superchip's counter. NULL if neither will do. */
-static const struct gpuwatt_device *counter_holder(const struct inventory *inventory,
-                                                   const struct gpuwatt_device *device)
-{
-    if (has_counter_and_power(device))
-        return device;
-    for (size_t i = 0; i < inventory->count; i++) {
-        const struct gpuwatt_device *other = inventory->devices[i];
-
-        if (other->kind == GPUWATT_KIND_MODULE && has_counter_and_power(other) &&
-            have_same(device, other, PROPERTY_SOURCE) && have_same(device, other, PROPERTY_PCI))
-            return other;
-    }
-    return NULL;
-}
-
 /* The model of the device's power reading, unless its window was found to be another. */
 static struct gpuwatt_sensor corrected_model(const struct sensor_watch *watch,
                                              const struct gpuwatt_device *device)
@@ -188,17 +166,17 @@ static struct counter_drain find_drain(const struct sensor_watch *watch,
                                        const struct gpuwatt_sensor *sensor)
 {
     bool is_instant = sensor->metric == METRIC_POWER_INSTANT;
-    const struct gpuwatt_device *holder = counter_holder(watch->inventory, sensor->device);
+    const struct gpuwatt_device *device = sensor->device;
 
-    if (!holder || (!is_instant && sensor != &holder->sensors[METRIC_ENERGY]))
+    if (!has_counter_and_power(device) || (!is_instant && sensor->metric != METRIC_ENERGY))
         return (struct counter_drain){DRAIN_NOT_MEASURED};
 
     struct drain_input input = {
-        .counter = trace_of(watch, holder, METRIC_ENERGY),
-        .counter_update_ns = best_update_ns(watch, &holder->sensors[METRIC_ENERGY]),
-        .power = trace_of(watch, holder, METRIC_POWER),
-        .power_model = corrected_model(watch, holder),
-        .instant = trace_of(watch, sensor->device, METRIC_POWER_INSTANT),
+        .counter = trace_of(watch, device, METRIC_ENERGY),
+        .counter_update_ns = best_update_ns(watch, &device->sensors[METRIC_ENERGY]),
+        .power = trace_of(watch, device, METRIC_POWER),
+        .power_model = corrected_model(watch, device),
+        .instant = trace_of(watch, device, METRIC_POWER_INSTANT),
         .phases = watch->phases,
     };
 

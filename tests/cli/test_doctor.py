@@ -60,7 +60,7 @@ def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
 
     losses = {("gpu0", "energy_j"): 0, ("gpu1", "energy_j"): 0}
     losses.update(dict.fromkeys([("gpu2", "energy_j"), ("module3", "energy_j")], 0.0105))
-    losses.update({(gpu, "power_instant_w"): 0.0105 for gpu in ("gpu2", "gpu3")})
+    losses.update({(each, "power_instant_w"): 0.0105 for each in ("gpu2", "module3")})
     for key, loss_s in losses.items():
         drain = sensors[key]["drain"]
         assert drain["loss_s"] == pytest.approx(loss_s, abs=drain["error_s"]), key

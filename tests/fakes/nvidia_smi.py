@@ -1,6 +1,6 @@
 """
-nvidia_smi.py IDLE_WATTS BUSY_WATTS WINDOW_MS: stands in for nvidia-smi's power log, of a GPU that is
-busy as $BUSY_LOG says and whose reading updates every 100 ms. It runs until it is ended.
+nvidia_smi.py IDLE_WATTS BUSY_WATTS WINDOW_MS: stands in for nvidia-smi's power log, of a GPU that
+is busy as $BUSY_LOG says and whose reading updates every 100 ms. It runs until it is ended.
 """
 
 import os
