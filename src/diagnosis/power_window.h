@@ -6,7 +6,7 @@
 
 /* From the least telling to the most. */
 enum window_result {
-    WINDOW_NOT_MEASURED, /* the sensor is no power reading, or never answered */
+    WINDOW_NOT_MEASURED, /* the sensor is no power reading, or its reads failed */
     WINDOW_STEADY,       /* the reading hardly changed */
     WINDOW_NO_STEP,      /* there was no reference to compare with, and no clear step */
     WINDOW_TOO_SHORT,    /* the watch was too short to try a window of a second */

@@ -65,7 +65,10 @@ void watch_add(struct sensor_watch *watch, const struct gpuwatt_sensor *sensor,
     struct time_span *phase = &watch->phases[watch->phase];
 
     trace_add(&watched->trace, sensor, reading);
-    watched->fastest_reads += watch->phase == fastest_phase(sensor) && reading.state == GPUWATT_OK;
+    if (watch->phase == fastest_phase(sensor)) {
+        watched->good_reads += reading.state == GPUWATT_OK;
+        watched->failed_reads += reading.state != GPUWATT_OK && reading.state != GPUWATT_PENDING;
+    }
     phase->end_ns = MAX(phase->end_ns, reading.time_ns);
 }
 
@@ -129,10 +132,16 @@ static struct power_window follow(const struct sensor_watch *watch,
     return window;
 }
 
+static bool mostly_failed(const struct watched_sensor *watched)
+{
+    return watched->failed_reads > watched->good_reads;
+}
+
 static struct power_window find_window(const struct sensor_watch *watch,
                                        const struct gpuwatt_sensor *sensor)
 {
-    if (sensor->metric != METRIC_POWER && sensor->metric != METRIC_POWER_INSTANT)
+    if ((sensor->metric != METRIC_POWER && sensor->metric != METRIC_POWER_INSTANT) ||
+        mostly_failed(watched_of(watch, sensor)))
         return (struct power_window){WINDOW_NOT_MEASURED};
 
     /* The bound must not rest on the model that it is to check. */
@@ -189,7 +198,7 @@ struct sensor_behaviour watch_conclude(const struct sensor_watch *watch,
     const struct watched_sensor *watched = watched_of(watch, sensor);
     struct time_span fastest = watch->phases[fastest_phase(sensor)];
     int64_t length_ns = fastest.end_ns - fastest.begin_ns;
-    int64_t poll_ns = watched->fastest_reads > 1 ? length_ns / (watched->fastest_reads - 1) : 0;
+    int64_t poll_ns = watched->good_reads > 1 ? length_ns / (watched->good_reads - 1) : 0;
     struct change_list changes = fastest_changes(watch, sensor);
     int64_t update_ns = update_period_ns(changes);
     bool outruns_polls = update_ns < poll_ns + poll_ns / 4;
@@ -199,6 +208,7 @@ struct sensor_behaviour watch_conclude(const struct sensor_watch *watch,
         .poll_ns = poll_ns,
         .update_ns = update_ns,
         .may_update_faster = update_ns > 0 && (outruns_polls || often_repeats),
+        .mostly_failed = mostly_failed(watched),
         .window = find_window(watch, sensor),
         .drain = find_drain(watch, sensor),
     };

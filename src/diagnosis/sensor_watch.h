@@ -12,7 +12,8 @@
 struct watched_sensor {
     struct sensor_trace trace;
     int64_t due_ns;
-    int64_t fastest_reads; /* the good ones in its fastest phase */
+    int64_t good_reads;   /* in its fastest phase */
+    int64_t failed_reads; /* likewise */
 };
 
 struct sensor_watch {
@@ -29,6 +30,7 @@ struct sensor_behaviour {
     int64_t update_ns; /* the usual time between changes; 0 if it changed less than twice */
     /* The value was new at nearly every read, or so seldom that most updates went unseen. */
     bool may_update_faster;
+    bool mostly_failed; /* while it was watched */
     struct power_window window;
     struct counter_drain drain; /* what a read of this sensor costs the energy counter */
 };

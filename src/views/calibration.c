@@ -6,6 +6,9 @@
 
 #define POWER_METRICS (METRIC_BIT(METRIC_POWER) | METRIC_BIT(METRIC_POWER_INSTANT))
 
+/* The most cells of a row after its device and sensor. */
+#define MOST_CELLS 5
+
 /* How a result reads in JSON and in text. */
 struct wording {
     const char *name;
@@ -98,6 +101,8 @@ static struct shown show_span(int64_t span_ns)
 
 static struct shown show_update(const struct sensor_behaviour *behaviour)
 {
+    if (behaviour->mostly_failed)
+        return show("the reads failed");
     if (behaviour->update_ns == 0)
         return show("%s", behaviour->poll_ns ? "steady" : "not watched");
     if (behaviour->may_update_faster)
@@ -131,7 +136,7 @@ struct section {
     bool has_rows;
 };
 
-static void add_row(struct section *section, struct row row, const char *const *cells)
+static void add_row(struct section *section, struct row row, const char *const cells[MOST_CELLS])
 {
     if (!section->has_rows) {
         document_gap(section->document);
@@ -141,14 +146,14 @@ static void add_row(struct section *section, struct row row, const char *const *
     section->has_rows = true;
     document_cell(section->document, row.sensor->device->id);
     document_cell(section->document, metrics[row.sensor->metric].name);
-    for (size_t i = 2; i < section->column_count; i++)
-        document_cell(section->document, cells[i - 2]);
+    for (size_t i = 0; i < MOST_CELLS && cells[i]; i++)
+        document_cell(section->document, cells[i]);
 }
 
 static void add_cost_row(struct row row, void *section)
 {
     add_row(section, row,
-            (const char *[]){
+            (const char *[MOST_CELLS]){
                 show_span(row.cost->wall.median_ns).text, show_span(row.cost->wall.worst_ns).text,
                 show_span(row.cost->cpu.median_ns).text, show_span(row.cost->cpu.worst_ns).text,
                 show_update(row.behaviour).text});
@@ -158,16 +163,16 @@ static void add_update_row(struct row row, void *section)
 {
     if (is_power(row) || row.sensor->metric == METRIC_ENERGY)
         add_row(section, row,
-                (const char *[]){show_model(row.sensor->update_ns).text,
-                                 show_update(row.behaviour).text});
+                (const char *[MOST_CELLS]){show_model(row.sensor->update_ns).text,
+                                           show_update(row.behaviour).text});
 }
 
 static void add_window_row(struct row row, void *section)
 {
     if (is_power(row))
         add_row(section, row,
-                (const char *[]){show_model(row.sensor->window_ns).text,
-                                 show_window(&row.behaviour->window).text});
+                (const char *[MOST_CELLS]){show_model(row.sensor->window_ns).text,
+                                           show_window(&row.behaviour->window).text});
 }
 
 static void add_drain_row(struct row row, void *section)
@@ -181,7 +186,8 @@ static void add_drain_row(struct row row, void *section)
     if (drain->result != DRAIN_NO_DATA)
         loss = show("%.1f +- %.1f ms", fabs(drain->loss_s) < 5e-5 ? 0 : 1000 * drain->loss_s,
                     1000 * drain->error_s + 0.05);
-    add_row(section, row, (const char *[]){loss.text, drain_results[drain->result].words});
+    add_row(section, row,
+            (const char *[MOST_CELLS]){loss.text, drain_results[drain->result].words});
 }
 
 static void add_tables(struct results results, struct document *document)

@@ -40,6 +40,7 @@ def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
         {**H100, "instant_mw": 70000, "drain_us": 10500},
         {**H100, "instant_mw": 70000, "module_mw": 69850, "drain_us": 10500},
         {**turing, "wave": "200000 330", "window_ms": 1000},
+        {**turing, "fail.nvmlDeviceGetPowerUsage": "15 40"},
     )
     done = rig.call("doctor", "--measure", "--window", "1.5s", "--json")
     assert "makes the energy counter run low" in " ".join(done.stderr.split())
@@ -57,6 +58,14 @@ def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
     assert (power["window"]["result"], power["window"]["at_most_s"]) == ("steady", None)
     window = sensors["gpu4", "power_w"]["window"]
     assert (window["result"], window["window_s"]) == ("too_short", None)
+
+    # A sensor that gives out is not taken for a steady one.
+    assert sensors["gpu5", "power_w"]["window"]["result"] == "no_data"
+    assert sensors["gpu5", "energy_j"]["drain"] == {
+        "result": "no_data",
+        "loss_s": None,
+        "error_s": None,
+    }
 
     losses = {("gpu0", "energy_j"): 0, ("gpu1", "energy_j"): 0}
     losses.update(dict.fromkeys([("gpu2", "energy_j"), ("module3", "energy_j")], 0.0105))

@@ -3,7 +3,7 @@
  *
  *   power_mw N           the plain power call, and the average field where there is an instant one
  *   instant_mw N         the instant field; average_mw N overrides the average field
- *   module_mw N          the average field at module scope
+ *   module_mw N          the average field at module scope, and the instant one if the GPU has it
  *   wave MILLIWATTS MS   power is this much higher for MS, then as given for MS, and so on
  *   busy_mw N            power is this much higher while the GPU is busy
  *   busy_log PATH        when that is: a line "BEGIN END" for each time, in ms of CLOCK_MONOTONIC
@@ -115,7 +115,7 @@ static int64_t field_milliwatts(const struct section *gpu, const struct nvml_fie
     int64_t instant = setting(gpu, "instant_mw", 0);
 
     if (field->scope == NVML_MODULE_SCOPE)
-        return field->id == NVML_FIELD_POWER_AVERAGE ? setting(gpu, "module_mw", 0) : 0;
+        return field->id == NVML_FIELD_POWER_AVERAGE || instant ? setting(gpu, "module_mw", 0) : 0;
     if (field->id == NVML_FIELD_POWER_INSTANT || instant == 0)
         return instant;
     return setting(gpu, "average_mw", setting(gpu, "power_mw", 0));
