@@ -1,5 +1,5 @@
-// For each line of standard input, keeps the first GPU busy for that many seconds, with at least one
-// launch, and then prints "done". Given an argument, it makes one launch instead. For CUDA or HIP.
+// For each line of standard input, keeps the first GPU busy for that many seconds, with at least
+// one launch, and then prints "done". Given an argument, it makes one launch. For CUDA or HIP.
 #include <chrono>
 #include <cstdio>
 
