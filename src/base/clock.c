@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-static int64_t read_clock(clockid_t clock)
+int64_t clock_ns(clockid_t clock)
 {
     struct timespec now;
 
@@ -13,12 +13,12 @@ static int64_t read_clock(clockid_t clock)
 
 int64_t monotonic_ns(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return clock_ns(CLOCK_MONOTONIC);
 }
 
 int64_t wall_clock_ns(void)
 {
-    return read_clock(CLOCK_REALTIME);
+    return clock_ns(CLOCK_REALTIME);
 }
 
 double to_seconds(int64_t time_ns)

@@ -9,6 +9,8 @@
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)
 
+/* Any clock, such as that of a thread's CPU time. */
+int64_t clock_ns(clockid_t clock);
 int64_t monotonic_ns(void);
 /* Since 1970. It can step, so it only labels moments. */
 int64_t wall_clock_ns(void);

@@ -108,6 +108,8 @@ bool sysroot_may_open(const struct sysroot *root, const char *path, ...)
 {
     EXPAND_PATH(expanded, path);
 
+    if (file_observer)
+        file_observer(expanded);
     /* A read-only file system is no obstacle to writing to a device on it. */
     return faccessat(root->fd, under_root(root, expanded), R_OK | W_OK, 0) == 0 || errno == EROFS;
 }

@@ -15,15 +15,6 @@ static void read_wanted(struct gpuwatt_sample *sample)
     sample_collect(sample);
 }
 
-/* Of all threads, since the call is made on a reader's thread and a driver may have its own. */
-static int64_t process_cpu_ns(void)
-{
-    struct timespec time = {0};
-
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 static struct time_spread spread_of(int64_t *times_ns, size_t count)
 {
     if (count == 0)
@@ -48,11 +39,12 @@ static struct read_cost time_reads(struct gpuwatt_sample *sample, size_t device,
         if (i >= FEWEST_COST_READS && monotonic_ns() > deadline_ns)
             break;
 
-        int64_t began_ns = process_cpu_ns();
+        /* All threads count: the call is made on a reader's, and a driver may have its own. */
+        int64_t began_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 
         read_wanted(sample);
 
-        int64_t used_ns = process_cpu_ns() - began_ns;
+        int64_t used_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - began_ns;
 
         if (reading->state != GPUWATT_OK && reading->state != GPUWATT_PENDING)
             continue;

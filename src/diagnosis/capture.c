@@ -190,6 +190,15 @@ static bool add_file(struct scrubber *scrubber, const struct sysroot *root, cons
     return is_added;
 }
 
+/* A device file that opens becomes an empty file. /dev/null says that the others do not open. */
+static bool add_device_file(const struct sysroot *root, const char *path, struct buffer *tar)
+{
+    if (strcmp(path, "/dev") == 0)
+        return sysroot_exists(root, "/dev") && tar_add(tar, "dev/null", 0666, &(struct buffer){0});
+    return starts_with(path, "/dev/") && sysroot_may_open(root, "%s", path) &&
+           tar_add(tar, path + 1, 0666, &(struct buffer){0});
+}
+
 /* Says whether the capture was made in a container. */
 static bool add_namespace_link(const struct sysroot *root, struct buffer *tar)
 {
@@ -211,7 +220,8 @@ size_t capture_finish(const struct sysroot *root, struct buffer *tar)
         strings_add(&paths, "%s", noted.items[i]);
     pthread_mutex_unlock(&lock);
     for (size_t i = 0; i < paths.count; i++)
-        count += add_file(&scrubber, root, paths.items[i], tar);
+        count += add_file(&scrubber, root, paths.items[i], tar) ||
+                 add_device_file(root, paths.items[i], tar);
     count += add_namespace_link(root, tar);
     tar_end(tar);
     strings_free(&paths);

@@ -5,15 +5,6 @@
 /* The Xids that NVIDIA's Kubernetes plugin puts down to a program, and not to the GPU. */
 static const int application_xids[] = {13, 31, 43, 45, 68, 109};
 
-/* 0 if the device has no such reading. */
-static double value_of(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
-                       enum metric metric)
-{
-    double value;
-
-    return sample_get(sample, device, metric, &value) == GPUWATT_OK ? value : 0;
-}
-
 static bool is_hardware_xid(double code)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(application_xids); i++) {
@@ -48,11 +39,13 @@ static struct gpu_fault find_own_fault(const struct gpuwatt_sample *sample,
         return (struct gpu_fault){"is lost"};
     if (device->state != GPUWATT_OK)
         return (struct gpu_fault){"could not be opened"};
-    if (value_of(sample, device, METRIC_ECC_UNCORRECTED) > 0)
+    if (sample_value_or(sample, device, METRIC_ECC_UNCORRECTED, 0) > 0)
         return (struct gpu_fault){"has had uncorrectable errors"};
-    if (is_hardware_xid(value_of(sample, device, METRIC_XID_LAST)))
+    /* Only the newest code is known, and a program's Xid often follows the hardware's. */
+    if (sample_value_or(sample, device, METRIC_XID_ERRORS, 0) > 1 ||
+        is_hardware_xid(sample_value_or(sample, device, METRIC_XID_LAST, 0)))
         return (struct gpu_fault){"has had an Xid error"};
-    if ((uint64_t)value_of(sample, device, METRIC_THROTTLE) & PROTECTIVE_THROTTLES)
+    if ((uint64_t)sample_value_or(sample, device, METRIC_THROTTLE, 0) & PROTECTIVE_THROTTLES)
         return (struct gpu_fault){"is slowed by its overheating guard or power brake", true};
     /* Under MIG, only an administrator may ask for the whole card's memory. */
     if (memory_state == GPUWATT_DENIED && !inventory_has_parts(&sample->machine->inventory, device))

@@ -12,7 +12,8 @@
 #define LONGEST_INTERVAL_NS SECOND
 /*
  * The kernel walks a process's page tables to divide its shared pages. So that a large job costs no
- * more than a small one, scans get this much CPU time, and then one part in so many of the run.
+ * more than a small one, those walks get this much CPU time, and then one part in so many of the
+ * run. The other scans of /proc get as much again.
  */
 #define FIRST_ALLOWANCE_NS (50 * MILLISECOND)
 #define RUN_TIME_PER_SCAN_TIME 2000
@@ -25,6 +26,8 @@ struct known_process {
     bool is_the_jobs;
     bool is_new; /* the scan before did not see it */
     struct process_stat stat;
+    int64_t anonymous_bytes;
+    int64_t share_bytes; /* of the job's memory: as last measured, plus its growth since */
 };
 
 static int compare_pids(const void *a, const void *b)
@@ -58,6 +61,10 @@ static struct known_process look_at(const struct memory_watch *watch, unsigned p
         return process;
     process.is_new = !earlier || earlier->stat.start_tick != process.stat.start_tick;
     process.is_the_jobs = !process.is_new || pid == (unsigned)watch->job;
+    if (!process.is_new) {
+        process.anonymous_bytes = earlier->anonymous_bytes;
+        process.share_bytes = earlier->share_bytes;
+    }
     return process;
 }
 
@@ -125,22 +132,70 @@ static uint64_t sum_resident_pages(const struct memory_watch *watch)
     return pages;
 }
 
-static int64_t sum_proportional_sizes(const struct memory_watch *watch)
+/* The resident memory that belongs to no file, or -1. */
+static int64_t read_anonymous_bytes(const struct memory_watch *watch, unsigned pid)
 {
-    uint64_t total_kib = 0;
+    char text[128];
+    const char *rest = text;
+    uint64_t size;
+    uint64_t resident;
+    uint64_t of_files;
 
+    sysroot_text(&watch->root, text, sizeof(text), "/proc/%u/statm", pid);
+    if (!scan_uint(&rest, 10, &size) || !scan_uint(&rest, 10, &resident) ||
+        !scan_uint(&rest, 10, &of_files))
+        return -1;
+    return ((int64_t)resident - (int64_t)of_files) * sysconf(_SC_PAGESIZE);
+}
+
+/*
+ * Anonymous memory that a process gains is its alone, so it can be added without a walk of the page
+ * tables. What a fork has when it is first seen may all be its parent's.
+ */
+static void follow_growth(struct memory_watch *watch)
+{
+    for (size_t i = 0; i < watch->known_count; i++) {
+        struct known_process *process = &watch->known[i];
+        int64_t bytes = process->is_the_jobs ? read_anonymous_bytes(watch, process->pid) : -1;
+
+        if (bytes < 0)
+            continue;
+        if (!process->is_new || !process->stat.is_fork)
+            process->share_bytes = MAX(process->share_bytes + bytes - process->anonymous_bytes, 0);
+        process->anonymous_bytes = bytes;
+    }
+}
+
+static void measure_shares(struct memory_watch *watch)
+{
     for (size_t i = 0; i < watch->known_count && watch->ticker.is_running; i++) {
+        struct known_process *process = &watch->known[i];
         char text[512];
         uint64_t kib;
 
-        if (!watch->known[i].is_the_jobs)
+        if (!process->is_the_jobs)
             continue;
-        sysroot_text(&watch->root, text, sizeof(text), "/proc/%u/smaps_rollup",
-                     watch->known[i].pid);
-        if (find_uint(text, "Pss", &kib))
-            total_kib += kib;
+        sysroot_text(&watch->root, text, sizeof(text), "/proc/%u/smaps_rollup", process->pid);
+        if (!find_uint(text, "Pss", &kib))
+            continue;
+        process->share_bytes = (int64_t)kib * 1024;
+        process->anonymous_bytes = MAX(read_anonymous_bytes(watch, process->pid), 0);
     }
-    return (int64_t)total_kib * 1024;
+}
+
+static int64_t sum_shares(const struct memory_watch *watch)
+{
+    int64_t bytes = 0;
+
+    for (size_t i = 0; i < watch->known_count; i++)
+        bytes += watch->known[i].is_the_jobs ? watch->known[i].share_bytes : 0;
+    return bytes;
+}
+
+/* When work that has taken this much CPU time so far may go on. */
+static int64_t affordable_ns(const struct memory_watch *watch, int64_t cpu_ns)
+{
+    return watch->started_ns + (cpu_ns - FIRST_ALLOWANCE_NS) * RUN_TIME_PER_SCAN_TIME;
 }
 
 /*
@@ -156,20 +211,15 @@ static void measure_if_due(struct memory_watch *watch)
     if (pages <= (uint64_t)(watch->peak_bytes / sysconf(_SC_PAGESIZE)) ||
         (!has_grown && monotonic_ns() - watch->measured_ns < LONGEST_UNMEASURED_NS))
         return;
+    if (monotonic_ns() < affordable_ns(watch, watch->measuring_cpu_ns))
+        return;
 
-    int64_t bytes = sum_proportional_sizes(watch);
+    int64_t began_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 
-    watch->peak_bytes = MAX(watch->peak_bytes, bytes);
+    measure_shares(watch);
+    watch->measuring_cpu_ns += clock_ns(CLOCK_THREAD_CPUTIME_ID) - began_ns;
     watch->measured_pages = pages;
     watch->measured_ns = monotonic_ns();
-}
-
-static int64_t thread_cpu_ns(void)
-{
-    struct timespec time = {0};
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 /* The ticker's first call comes as the job starts, and only sets the time of the first scan. */
@@ -177,17 +227,19 @@ static int64_t scan(void *context)
 {
     struct memory_watch *watch = context;
 
-    if (watch->interval_ns > 0 && (may_have_new_processes(watch) || watch->member_count > 1))
+    if (watch->interval_ns > 0 && (may_have_new_processes(watch) || watch->member_count > 1)) {
         list_processes(watch);
-    if (watch->member_count > 1)
+        follow_growth(watch);
+    }
+    if (watch->member_count > 1) {
         measure_if_due(watch);
+        watch->peak_bytes = MAX(watch->peak_bytes, sum_shares(watch));
+    }
     watch->interval_ns = MIN(MAX(2 * watch->interval_ns, FIRST_INTERVAL_NS), LONGEST_INTERVAL_NS);
 
-    int64_t due_ns = monotonic_ns() + watch->interval_ns;
-    int64_t affordable_ns =
-        watch->started_ns + (thread_cpu_ns() - FIRST_ALLOWANCE_NS) * RUN_TIME_PER_SCAN_TIME;
+    int64_t scanning_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - watch->measuring_cpu_ns;
 
-    return MAX(due_ns, affordable_ns);
+    return MAX(monotonic_ns() + watch->interval_ns, affordable_ns(watch, scanning_cpu_ns));
 }
 
 void memory_watch_start(struct memory_watch *watch, pid_t job)

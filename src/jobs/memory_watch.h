@@ -21,6 +21,7 @@ struct memory_watch {
     /* The members' resident pages and the time, when shared pages were last divided. */
     uint64_t measured_pages;
     int64_t measured_ns;
+    int64_t measuring_cpu_ns; /* spent on that so far */
     int64_t peak_bytes;
 };
 

@@ -19,14 +19,6 @@ struct candidate {
     bool must_wait;     /* it has a fault that may pass */
 };
 
-static double value_or(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
-                       enum metric metric, double otherwise)
-{
-    double value;
-
-    return sample_get(sample, device, metric, &value) == GPUWATT_OK ? value : otherwise;
-}
-
 /* The pool that a compute job allocates from. Either figure is NaN if it is unknown. */
 struct memory_pool {
     double total_bytes;
@@ -37,16 +29,17 @@ static struct memory_pool pool_of(const struct gpuwatt_sample *sample,
                                   const struct gpuwatt_device *device)
 {
     double size = device->memory_bytes ? (double)device->memory_bytes : NAN;
-    double shared_total = value_or(sample, device, METRIC_SHARED_MEMORY_TOTAL, NAN);
-    double total = value_or(sample, device, METRIC_MEMORY_TOTAL, size);
-    double used = total - value_or(sample, device, METRIC_MEMORY_FREE, NAN);
-    double gtt_used = value_or(sample, device, METRIC_GTT_USED, NAN);
+    double shared_total = sample_value_or(sample, device, METRIC_SHARED_MEMORY_TOTAL, NAN);
+    double total = sample_value_or(sample, device, METRIC_MEMORY_TOTAL, size);
+    double used = total - sample_value_or(sample, device, METRIC_MEMORY_FREE, NAN);
+    double gtt_used = sample_value_or(sample, device, METRIC_GTT_USED, NAN);
 
     if (!isnan(shared_total))
-        return (struct memory_pool){shared_total,
-                                    value_or(sample, device, METRIC_SHARED_MEMORY_USED, NAN)};
+        return (struct memory_pool){
+            shared_total, sample_value_or(sample, device, METRIC_SHARED_MEMORY_USED, NAN)};
     if (device_computes_in_gtt(device))
-        return (struct memory_pool){value_or(sample, device, METRIC_GTT_TOTAL, size), gtt_used};
+        return (struct memory_pool){sample_value_or(sample, device, METRIC_GTT_TOTAL, size),
+                                    gtt_used};
     if (!isnan(used))
         return (struct memory_pool){total, used};
     /* An AMD partition, an MI300A, or a GPU that is asleep. An MI300A allocates through GTT. */
@@ -66,7 +59,7 @@ static double free_bytes_of(const struct gpuwatt_sample *sample,
     if (!host || !device_card(device)->properties[PROPERTY_MEMORY_POOL])
         return free_bytes;
 
-    double host_free_bytes = value_or(sample, host, METRIC_MEMORY_FREE, NAN);
+    double host_free_bytes = sample_value_or(sample, host, METRIC_MEMORY_FREE, NAN);
 
     return host_free_bytes < free_bytes ? host_free_bytes : free_bytes;
 }
@@ -85,7 +78,7 @@ static bool size_up(const struct gpuwatt_sample *sample, const struct gpuwatt_de
         return false;
 
     /* Where load is not measured, a process is taken to mean work. */
-    double load = value_or(sample, device, METRIC_UTILIZATION, has_processes ? 100 : 0);
+    double load = sample_value_or(sample, device, METRIC_UTILIZATION, has_processes ? 100 : 0);
     double fullness = free_bytes <= total ? 100 * (1 - free_bytes / total) : 0;
 
     *candidate = (struct candidate){device, free_bytes, total, load + fullness + has_processes,
@@ -231,7 +224,8 @@ int pick_gpus(const struct gpuwatt_sample *sample, const struct wish *wish, vari
     const struct inventory *inventory = &sample->machine->inventory;
     struct candidate *candidates = calloc(inventory->count + 1, sizeof(*candidates));
     struct strings remarks = {0};
-    struct gpu_choice visible = {calloc(inventory->count + 1, sizeof(bool)), &remarks, &remarks};
+    struct gpu_choice visible = {calloc(inventory->count + 1, sizeof(bool)), &remarks, &remarks,
+                                 .ignores_intel_mask = true};
 
     *pick = (struct pick){.gpus = calloc(inventory->count + 1, sizeof(void *))};
 

@@ -16,7 +16,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "jobs/caller.h"
-#include "jobs/memory_watch.h"
 
 /* As env and shells have them. */
 #define EXIT_CANNOT_EXECUTE 126
@@ -225,7 +224,7 @@ static void describe_ending(const struct job *job, int status, const struct rusa
     }
 }
 
-static void pass_signals_until_end(struct job *job, struct ending *ending)
+void job_wait(struct job *job, struct ending *ending)
 {
     bool was_asked_to_stop = false;
     bool job_is_stopped = false;
@@ -259,19 +258,6 @@ static void pass_signals_until_end(struct job *job, struct ending *ending)
         }
     }
     describe_ending(job, status, &usage, ending);
-}
-
-void job_wait(struct job *job, struct ending *ending)
-{
-    struct memory_watch memory = {0};
-
-    if (!job->told) /* a stand-in for the caller has no descendants */
-        memory_watch_start(&memory, job->pid);
-    pass_signals_until_end(job, ending);
-
-    int64_t together_bytes = memory_watch_stop(&memory);
-
-    ending->peak_resident_bytes = MAX(ending->peak_resident_bytes, together_bytes);
 }
 
 void die_as_job_did(const struct ending *ending)

@@ -145,8 +145,6 @@ static bool has_unlike_models(const struct lineup *lineup)
     for (size_t i = 0; i < lineup->count; i++) {
         const char *name = device_get(lineup->devices[i], PROPERTY_NAME, NULL);
 
-        if (lineup->devices[i]->state == GPUWATT_ASLEEP)
-            continue;
         if (!name || (model && strcmp(model, name) != 0))
             return lineup->count > 1;
         model = name;
@@ -241,21 +239,34 @@ static void choose_intel(struct chooser *chooser)
  */
 static void choose_accessible(const struct inventory *inventory, struct gpu_choice *choice)
 {
-    bool is_restricted = false;
+    size_t open = 0;
+    size_t closed = 0;
 
-    for (size_t i = 0; i < inventory->count; i++)
-        is_restricted |=
-            is_gpu_or_partition(inventory->devices[i]) && !may_open(inventory->devices[i]);
     for (size_t i = 0; i < inventory->count; i++) {
         const struct gpuwatt_device *device = inventory->devices[i];
 
-        choice->chosen[i] = is_restricted ? is_gpu_or_partition(device) && may_open(device)
-                                          : device->kind == GPUWATT_KIND_GPU;
+        open += is_gpu_or_partition(device) && may_open(device);
+        closed += is_gpu_or_partition(device) && !may_open(device);
     }
-    strings_add(choice->notes, "%s",
-                is_restricted
-                    ? "GPUs that this user may not open were not counted. --gpu overrides this."
-                    : "All GPUs were counted, since no *_VISIBLE_DEVICES or --gpu chose any.");
+    for (size_t i = 0; i < inventory->count; i++) {
+        const struct gpuwatt_device *device = inventory->devices[i];
+
+        /* If every GPU is denied, those stay the job's, so that the run says what it lacks. */
+        if (closed == 0 || (open == 0 && device->state == GPUWATT_DENIED))
+            choice->chosen[i] = device->kind == GPUWATT_KIND_GPU;
+        else
+            choice->chosen[i] = is_gpu_or_partition(device) && may_open(device);
+    }
+    if (closed == 0)
+        strings_add(choice->notes,
+                    "All GPUs were counted, since no *_VISIBLE_DEVICES or --gpu chose any.");
+    else if (open > 0)
+        strings_add(choice->notes,
+                    "GPUs that this user may not open were not counted. --gpu overrides this.");
+    else
+        strings_add(choice->warnings,
+                    "this user may open no GPU, so none is in the total. If the job reaches one "
+                    "through sudo or a container, name it with --gpu.");
 }
 
 int choose_job_gpus(const struct inventory *inventory, const char *list, variable_lookup *lookup,
@@ -270,7 +281,8 @@ int choose_job_gpus(const struct inventory *inventory, const char *list, variabl
     }
     choose_nvidia(&chooser, &nvidia);
     choose_amd(&chooser, nvidia.count > 0 || choice->has_hidden_nvidia);
-    choose_intel(&chooser);
+    if (!choice->ignores_intel_mask)
+        choose_intel(&chooser);
     /* Hiding every AMD or Intel GPU says that the job is for the NVIDIA ones. */
     if (chooser.has_mask && !chooser.has_chosen && !lookup("CUDA_VISIBLE_DEVICES"))
         choose(&chooser, &nvidia);

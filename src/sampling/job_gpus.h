@@ -14,9 +14,10 @@ struct gpu_choice {
     bool *chosen; /* follows the inventory; the caller provides it, all false */
     struct strings *notes;
     struct strings *warnings;
-    bool has_hidden_nvidia; /* given: NVML is broken, so there may be GPUs that are not listed */
-    bool misses_gpus;       /* found: the job may be using a GPU that could not be identified */
-    bool is_default;        /* found: nothing chose any, so all were taken */
+    bool has_hidden_nvidia;  /* given: NVML is broken, so there may be GPUs that are not listed */
+    bool ignores_intel_mask; /* given: the caller has no use for Intel's GPUs */
+    bool misses_gpus;        /* found: the job may be using a GPU that could not be identified */
+    bool is_default;         /* found: nothing chose any, so all were taken */
 };
 
 /*

@@ -223,6 +223,14 @@ gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwa
     return gpuwatt_sample_value(sample, device_sensor(device, metric), value);
 }
 
+double sample_value_or(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
+                       enum metric metric, double otherwise)
+{
+    double value;
+
+    return sample_get(sample, device, metric, &value) == GPUWATT_OK ? value : otherwise;
+}
+
 void gpuwatt_sample_list_processes(gpuwatt_sample *sample, bool enable)
 {
     sample->lists_processes = enable;

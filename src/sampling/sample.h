@@ -50,6 +50,10 @@ void ledger_add_sample(struct ledger *ledger, const struct gpuwatt_sample *sampl
 gpuwatt_state sample_get(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
                          enum metric metric, double *value);
 
+/* The value, or `otherwise` if there is none. */
+double sample_value_or(const struct gpuwatt_sample *sample, const struct gpuwatt_device *device,
+                       enum metric metric, double otherwise);
+
 /* The sum over the device's processes whose memory is known. NaN if none's is. */
 double sample_process_memory(const struct gpuwatt_sample *sample,
                              const struct gpuwatt_device *device);

@@ -11,12 +11,11 @@
 #include "base/parallel.h"
 #include "base/parse.h"
 #include "sources/fdinfo.h"
+#include "sources/pid_namespace.h"
 
 /* Beyond this many processes a walk is shared among threads. */
 #define PROCESSES_PER_THREAD 1000
 #define MOST_THREADS 4
-/* fdinfo also counts page tables and the driver's buffers, which KFD leaves out. */
-#define MEMORY_MATCH_TOLERANCE 0.1
 
 /* One thread's part of a walk: every `stride`th process from `first` on. */
 struct share {
@@ -241,17 +240,21 @@ static double memory_gap(const struct drm_client *client, double bytes)
     return MIN(vram_gap, gtt_gap);
 }
 
-int drm_claim_pid_by_memory(struct drm_clients *clients, const struct gpuwatt_device *card,
-                            uint64_t bytes)
+int drm_claim_pid_by_memory(struct drm_clients *clients, const struct sysroot *root,
+                            const struct gpuwatt_device *card, struct memory_match match)
 {
+    static const char *const compute_files[] = {"/dev/kfd", NULL};
     struct seen_client *nearest = NULL;
-    double least_gap = MEMORY_MATCH_TOLERANCE * (double)bytes;
+    double least_gap = match.tolerance * (double)match.bytes;
 
     for (size_t i = 0; i < clients->count; i++) {
         struct seen_client *seen = &clients->seen[i];
-        double gap = memory_gap(&seen->client, (double)bytes);
+        double gap = memory_gap(&seen->client, (double)match.bytes);
 
-        if (!seen->is_claimed && is_on(&seen->client, card) && gap < least_gap) {
+        if (seen->is_claimed || !is_on(&seen->client, card) ||
+            (match.has_pasid && seen->client.pasid))
+            continue;
+        if (gap < least_gap && may_hold_device(root, compute_files, seen->pid)) {
             nearest = seen;
             least_gap = gap;
         }

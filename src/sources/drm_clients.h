@@ -22,9 +22,16 @@ gpuwatt_state drm_list_processes(struct drm_clients *clients, struct source *sou
  */
 int drm_pid_by_pasid(const struct drm_clients *clients, const struct gpuwatt_device *card,
                      uint64_t pasid);
-/* The PID of the card's client that holds about so many bytes, or 0. No client is given twice. */
-int drm_claim_pid_by_memory(struct drm_clients *clients, const struct gpuwatt_device *card,
-                            uint64_t bytes);
+/* What is known of a compute process whose local PID is sought. */
+struct memory_match {
+    uint64_t bytes;
+    double tolerance; /* as a share of those */
+    bool has_pasid;   /* a client that has one too would have been matched by it */
+};
+
+/* The PID of the card's compute client that fits best, or 0. No client is given twice. */
+int drm_claim_pid_by_memory(struct drm_clients *clients, const struct sysroot *root,
+                            const struct gpuwatt_device *card, struct memory_match match);
 void drm_clients_free(struct drm_clients *clients);
 
 #endif

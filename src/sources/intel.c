@@ -162,11 +162,14 @@ static void add_spare_counter(struct source *source, struct gpuwatt_device *devi
 {
     struct intel_gpu *gpu = device->handle;
 
-    if (hwmon_find_label(hwmon, "energy", "card") >= 0 &&
-        hwmon_attach(hwmon, &gpu->spare_counter, "energy", hwmon_find_label(hwmon, "energy", "pkg"),
-                     "input") &&
-        sleep_guard_check(&gpu->guard, source) == GPUWATT_OK &&
-        choose_counter(gpu, &device->sensors[METRIC_ENERGY]))
+    if (hwmon_find_label(hwmon, "energy", "card") < 0 ||
+        !hwmon_attach(hwmon, &gpu->spare_counter, "energy",
+                      hwmon_find_label(hwmon, "energy", "pkg"), "input"))
+        return;
+    if (sleep_guard_check(&gpu->guard, source) != GPUWATT_OK)
+        device_set(device, PROPERTY_NOTE,
+                   "measured at its package only if, on waking, the card's counter stays at 0");
+    else if (choose_counter(gpu, &device->sensors[METRIC_ENERGY]))
         device_set(device, PROPERTY_NOTE,
                    "measured at its package only: the card's energy counter stays at 0");
 }

@@ -45,6 +45,12 @@ static enum evidence examine(const struct sysroot *root, const char *const *devi
     return evidence;
 }
 
+bool may_hold_device(const struct sysroot *root, const char *const *device_files, int pid)
+{
+    return examine(root, device_files, pid) != IS_UNRELATED ||
+           !sysroot_exists(root, "/proc/%d/fd", pid);
+}
+
 static void set_note(struct gpuwatt_process *process, const char *note)
 {
     process_set_text(process, PROCESS_NOTE, note, strlen(note));

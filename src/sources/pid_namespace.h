@@ -17,4 +17,7 @@ bool is_in_pid_namespace(const struct sysroot *root);
 bool check_pids_are_local(struct source *source, const char *const *device_files,
                           struct gpuwatt_process *processes, size_t count);
 
+/* False only if /proc shows the process's files, and none starts with one of `device_files`. */
+bool may_hold_device(const struct sysroot *root, const char *const *device_files, int pid);
+
 #endif

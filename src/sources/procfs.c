@@ -80,11 +80,13 @@ bool procfs_process_stat(const char *text, struct process_stat *stat)
     enum {
         AFTER_NAME = 3,
         PARENT = 4,
+        KERNEL_FLAGS = 9,
         USER_TICKS = 14,
         SYSTEM_TICKS = 15,
         START_TICK = 22,
         RESIDENT_PAGES = 24,
     };
+    const uint64_t forked_without_exec = 0x40; /* the kernel's PF_FORKNOEXEC */
     uint64_t values[RESIDENT_PAGES + 1] = {0};
     const char *field = strrchr(text, ')');
     int number = AFTER_NAME;
@@ -94,8 +96,13 @@ bool procfs_process_stat(const char *text, struct process_stat *stat)
 
         scan_uint(&digits, 10, &values[number]);
     }
-    *stat = (struct process_stat){values[PARENT], values[USER_TICKS] + values[SYSTEM_TICKS],
-                                  values[START_TICK], values[RESIDENT_PAGES]};
+    *stat = (struct process_stat){
+        .parent = values[PARENT],
+        .busy_ticks = values[USER_TICKS] + values[SYSTEM_TICKS],
+        .start_tick = values[START_TICK],
+        .resident_pages = values[RESIDENT_PAGES],
+        .is_fork = values[KERNEL_FLAGS] & forked_without_exec,
+    };
     return number > SYSTEM_TICKS;
 }
 

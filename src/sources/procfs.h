@@ -31,6 +31,7 @@ struct process_stat {
     uint64_t busy_ticks;
     uint64_t start_tick; /* tells a process from a later one with its PID */
     uint64_t resident_pages;
+    bool is_fork; /* it has not started a program of its own, so it shares its parent's pages */
 };
 
 /* /proc/PID/stat. */

@@ -16,7 +16,7 @@ struct wording {
 };
 
 static const struct wording verdicts[] = {
-    [COUNTER_UNCHECKED] = {"unchecked", "too close to call; try a longer --window"},
+    [COUNTER_UNCHECKED] = {"unchecked", "too short to tell; try a longer --window"},
     [COUNTER_AGREES] = {"agrees", "they agree"},
     [COUNTER_DIFFERS] = {"differs", "they differ"},
     [COUNTER_FAR_OFF] = {"far_off", "far apart: runs will use power"},

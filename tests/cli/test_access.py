@@ -96,3 +96,20 @@ def test_status_and_doctor_name_them(rig):
     text = " ".join(rig.call("doctor").stdout.split())
     assert "gpu0, gpu2: denied: its device file" in text
     assert text.count("usually render") == 1
+
+
+def test_a_user_who_may_open_no_gpu_is_warned(rig):
+    instinct_node(rig, 1)
+    device_files(rig)
+    report = rig.measure("true")
+    assert counted(report) == []
+    assert said(report, "may open no GPU")
+
+
+def test_a_capture_keeps_which_gpus_may_be_opened(rig):
+    instinct_node(rig)
+    device_files(rig, 130)
+    rig.call("doctor", "--capture", "bug.tar")
+    rig.replay("bug.tar")
+    rig.env["ROCR_VISIBLE_DEVICES"] = "0"
+    assert counted(rig.measure("true")) == ["gpu2"]

@@ -16,6 +16,7 @@ def rocm_process(rig, pid, host_pid, size, pasid, node=1, pool="vram"):
     process(rig, pid, f"local-{pid}")
     usage = f"pasid:\t{pasid or pid}\ndrm-memory-{pool}:\t{(size + 2 * MIB) // 1024} KiB"
     drm_client(rig, pid, usage, client=pid)
+    (rig.root / f"proc/{pid}/fd/3").symlink_to("/dev/kfd")
     kfd_process(rig, host_pid, {node: size}, pasid)
 
 
@@ -34,6 +35,36 @@ def test_a_rocm_process_is_listed_once(rig, pasids):
     gpu = rig.devices()["gpu0"]
     assert rows(gpu) == [(7, "local-7"), (8, "local-8"), (4000, "")]
     assert gpu["process_memory_bytes"] == 5 * GIB + 4 * MIB
+
+
+def test_memory_never_matches_a_process_that_does_not_compute(rig):
+    amd(rig)
+    kfd_node(rig, 1, bus=0x0C)
+    enter_namespace(rig)
+    process(rig, 7, "viewer")
+    drm_client(rig, 7, "drm-memory-vram:\t1000000 KiB")
+    kfd_process(rig, 4000, {1: GIB}, 0)
+    assert rows(rig.devices()["gpu0"]) == [(7, "viewer"), (4000, "")]
+
+
+@pytest.mark.parametrize("neighbour", [4000, 6000])
+def test_the_closest_memory_is_matched_first(rig, neighbour):
+    amd(rig)
+    kfd_node(rig, 1, bus=0x0C)
+    enter_namespace(rig)
+    kfd_process(rig, neighbour, {1: 8 * GIB + 500 * MIB}, 0)
+    rocm_process(rig, 7, 5001, 8 * GIB, 0)
+    assert rows(rig.devices()["gpu0"]) == [(7, "local-7"), (neighbour, "")]
+
+
+def test_memory_serves_where_only_kfd_gives_a_pasid(rig):
+    amd(rig)
+    kfd_node(rig, 1, bus=0x0C)
+    enter_namespace(rig)
+    rocm_process(rig, 7, 5001, GIB, 32769)
+    fdinfo = rig.root / "proc/7/fdinfo/5"
+    fdinfo.write_text(fdinfo.read_text().replace("pasid:\t32769\n", ""))
+    assert rows(rig.devices()["gpu0"]) == [(7, "local-7")]
 
 
 def test_an_apus_process_is_recognised_by_its_gtt(rig):

@@ -14,6 +14,11 @@ BUSY_H100 = {**H100, "power_mw": 400_000, "instant_mw": 400_000, "counter_mw": 4
 COLD = {**BUSY_H100, f"delay.{HANDLE}": 150_000}
 
 
+def bind_to_driver(rig, *pci_ids):
+    files = {f"0000:0{bus}:00.0/device": pci_id for bus, pci_id in enumerate(pci_ids)}
+    rig.write("sys/bus/pci/drivers/nvidia", {"bind": "", **files})
+
+
 def test_a_short_period_does_not_drain_the_counter(rig):
     rig.nvidia({**BUSY_H100, "drain_us": 10_500})
     report = rig.measure("sleep", "1", flags=["--period", "20ms"])
@@ -53,6 +58,7 @@ def test_a_budget_is_a_percentage(rig, budget):
 )
 def test_only_the_jobs_gpus_are_woken(rig, flags, mask, woken):
     rig.nvidia(*[COLD] * 4)
+    bind_to_driver(rig, *["0x2330"] * 4)
     rig.env.update({"CUDA_VISIBLE_DEVICES": mask} if mask else {})
     report = rig.measure("sleep", "0.1", flags=flags)
     assert rig.calls(HANDLE) == woken
@@ -66,6 +72,14 @@ def test_a_mask_counts_past_denied_gpus_when_the_rest_is_cold(rig):
     rig.env["CUDA_VISIBLE_DEVICES"] = "1"
     assert counted(rig.measure("true")) == ["gpu2"]
     assert rig.calls(HANDLE) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("pci_ids", [[], ["0x2704", "0x2330"]])
+def test_an_index_is_ambiguous_beside_a_sleeping_gpu_that_may_differ(rig, pci_ids):
+    rig.nvidia(COLD, COLD)
+    bind_to_driver(rig, *pci_ids)
+    rig.env["CUDA_VISIBLE_DEVICES"] = "0"
+    assert said(rig.measure("true"), "are ambiguous")
 
 
 def test_a_wrong_gpu_is_still_a_wrong_call_when_the_rest_is_cold(rig):

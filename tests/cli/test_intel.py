@@ -70,6 +70,7 @@ def test_a_sleeping_cards_counter_is_chosen_when_it_wakes(rig):
     first, later = rig.stream_around(lambda: rig.rewrite(status, b"active   "))
     assert first["gpu0"]["missing"]["energy_j"] == "asleep"
     assert later[-1]["gpu0"]["metrics"]["energy_j"] == 9
+    assert "package only" in later[-1]["gpu0"]["note"]
 
 
 @pytest.mark.parametrize("status", ["suspended", "active"])

@@ -111,6 +111,13 @@ def test_without_a_mask_a_denied_gpu_is_not_the_jobs(rig):
     assert (counted(report), report["complete"]) == (["gpu1"], True)
 
 
+def test_a_run_whose_only_gpu_is_denied_is_incomplete(rig):
+    rig.nvidia({**H100, "fail.nvmlDeviceGetHandleByIndex_v2": 4})
+    report = rig.measure("true")
+    assert not report["complete"]
+    assert said(report, "may open no GPU")
+
+
 def test_hiding_the_amd_gpus_leaves_the_nvidia_ones(rig):
     rig.nvidia(H100)
     amd(rig)

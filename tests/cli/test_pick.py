@@ -2,7 +2,7 @@
 
 import pytest
 
-from machines import GIB, H100, L40S, amd, device_files, instinct_node, kfd_node, mig_card
+from machines import GIB, H100, L40S, amd, device_files, drm_card, instinct_node, kfd_node, mig_card
 
 HALF_FULL = {**H100, "memory_mib": "81559 479 70000"}
 
@@ -91,6 +91,20 @@ def test_an_xid_of_the_hardware_during_a_wait_rules_a_gpu_out(rig):
     rig.nvidia({**HALF_FULL, "xid": 31}, {**H100, "xid": 95})
     error = rig.call("pick", "-n", "2", "--free", "20G", "--wait", expect=1).stderr
     assert error.endswith("1 large enough; gpu1 has had an Xid error\n")
+
+
+def test_a_programs_xid_does_not_hide_the_hardwares(rig):
+    rig.nvidia(HALF_FULL, {**H100, "xid": [74, 45]})
+    error = rig.call("pick", "-n", "2", "--free", "20G", "--wait", expect=1).stderr
+    assert error.endswith("gpu1 has had an Xid error\n")
+
+
+def test_intels_mask_hides_no_other_gpu_from_pick(rig):
+    rig.nvidia(H100)
+    drm_card(rig, 0, "i915", "8086:9A49", "0000:00:02.0")
+    unmasked = rig.call("pick").stdout
+    rig.env["ZE_AFFINITY_MASK"] = "0"
+    assert rig.call("pick").stdout == unmasked
 
 
 def test_the_partitions_of_a_faulty_amd_card_are_not_named(rig):

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/messages.h"
 #include "cli/probe.h"
+#include "jobs/memory_watch.h"
 #include "jobs/recorder/recorder.h"
 #include "jobs/supervisor.h"
 #include "sampling/job_gpus.h"
@@ -134,6 +135,19 @@ static int start_job(struct measurement *measurement, struct job *job)
     return -exec_error;
 }
 
+static void wait_and_watch_memory(struct job *job, struct ending *ending)
+{
+    struct memory_watch memory = {0};
+
+    if (!job->told) /* a stand-in for the caller has no descendants */
+        memory_watch_start(&memory, job->pid);
+    job_wait(job, ending);
+
+    int64_t together_bytes = memory_watch_stop(&memory);
+
+    ending->peak_resident_bytes = MAX(ending->peak_resident_bytes, together_bytes);
+}
+
 /* Returns the exit status. */
 static int supervise(struct measurement *measurement, struct job *job, struct ending *ending)
 {
@@ -157,7 +171,7 @@ static int supervise(struct measurement *measurement, struct job *job, struct en
     measurement->is_measuring = result == 0 && (has_started || measurement->plan->launch.ranks > 0);
     if (measurement->is_measuring && recorder_follow(&measurement->recorder, job->started_ns) < 0)
         warn("%s. Only the job's start and end are sampled.", last_error());
-    job_wait(job, ending);
+    wait_and_watch_memory(job, ending);
     if (measurement->is_measuring)
         recorder_finish(&measurement->recorder, ending);
     return (int)ending->exit_status;

@@ -167,17 +167,30 @@ static void open_amdgpu(struct source *source)
 }
 
 /*
- * The PID that a process of KFD's has here, or 0 if none is found. In a container, the process's
- * DRM client tells it: by the address space id, or where the kernel gives none, by memory.
+ * Sets each user's local PID, where there is one. In a container, the process's DRM client tells
+ * it: by the address space id, or where the kernel gives none, by memory.
  */
-static int local_pid(struct amdgpu_state *state, const struct gpuwatt_device *device,
-                     const struct kfd_user *user)
+static void find_local_pids(struct source *source, const struct gpuwatt_device *device,
+                            struct kfd_user *users, size_t count)
 {
-    int pid = user->pasid ? drm_pid_by_pasid(&state->clients, device, user->pasid) : 0;
+    /* fdinfo also counts page tables and the driver's buffers. The closest pairs are made first. */
+    static const double tolerances[] = {0.001, 0.01, 0.03, 0.1};
+    struct amdgpu_state *state = source->state;
 
-    if (pid != 0 || !state->has_foreign_pids)
-        return pid ? pid : user->pid;
-    return user->pasid ? 0 : drm_claim_pid_by_memory(&state->clients, device, user->vram_bytes);
+    for (struct kfd_user *user = users; user < ARRAY_END(users, count); user++) {
+        user->local_pid = user->pasid ? drm_pid_by_pasid(&state->clients, device, user->pasid) : 0;
+        if (!user->local_pid && !state->has_foreign_pids)
+            user->local_pid = user->pid;
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(tolerances); i++) {
+        for (struct kfd_user *user = users; user < ARRAY_END(users, count); user++) {
+            struct memory_match match = {user->vram_bytes, tolerances[i], user->pasid != 0};
+
+            if (!user->local_pid)
+                user->local_pid =
+                    drm_claim_pid_by_memory(&state->clients, &source->root, device, match);
+        }
+    }
 }
 
 static void add_kfd_figures(struct gpuwatt_process *process, const struct kfd_user *user)
@@ -197,8 +210,9 @@ static void add_kfd_users(struct source *source, struct gpuwatt_device *device,
     size_t foreign_count = 0;
     struct kfd_user *users = gpu->node ? kfd_list_users(&source->root, gpu->node, &count) : NULL;
 
+    find_local_pids(source, device, users, count);
     for (size_t i = 0; i < count; i++) {
-        int pid = local_pid(source->state, device, &users[i]);
+        int pid = users[i].local_pid;
         struct gpuwatt_process *process = pid ? process_list_get(list, device, pid) : NULL;
 
         if (process)

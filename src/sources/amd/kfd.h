@@ -52,6 +52,7 @@ struct kfd_user {
     int pid; /* the host's, even inside a container */
     uint64_t vram_bytes;
     uint64_t pasid; /* as in its fdinfo. Newer kernels give 0 */
+    int local_pid;  /* for the caller: its PID in this namespace, or 0 */
 };
 
 /* Lists a process under a PID of the host's, marked so that nothing is looked up by that PID. */

@@ -178,6 +178,7 @@ static void add_gpus(struct source *source, unsigned count)
     nvml_take_handles(source, openings, count);
     for (unsigned i = 0; i < count; i++)
         add_gpu(source, i, openings[i]);
+    nvml_name_sleeping_gpus(source);
 }
 
 static int start(struct nvml *nvml, unsigned *count)

@@ -100,5 +100,7 @@ struct nvml_opening {
 
 /* Fills openings[i] for each of the driver's `count` GPUs. */
 void nvml_take_handles(struct source *source, struct nvml_opening *openings, unsigned count);
+/* Gives GPUs that were left asleep the name of an open one, if all are of one model. */
+void nvml_name_sleeping_gpus(struct source *source);
 
 #endif

@@ -8,6 +8,7 @@
 
 /* A handle that takes this long had to wake its GPU. */
 #define WAKING_NS (50 * MILLISECOND)
+#define DRIVER_FOLDER "/sys/bus/pci/drivers/nvidia"
 
 /* Returns whether the GPU had to be woken. */
 static bool take_handle(struct source *source, unsigned index, struct nvml_opening *opening)
@@ -45,5 +46,46 @@ void nvml_take_handles(struct source *source, struct nvml_opening *openings, uns
     for (unsigned i = 0; i < count && !gpus_sleep; i++) {
         if (openings[i].state == GPUWATT_ASLEEP && !selection_rules_out(options->gpu, i))
             gpus_sleep = take_handle(source, i, &openings[i]);
+    }
+}
+
+/* Whether the kernel lists at least `count` GPUs under NVIDIA's driver, all with one PCI id. */
+static bool are_all_alike(const struct sysroot *root, size_t count)
+{
+    struct strings names = {0};
+    uint64_t first_id = 0;
+    size_t alike = 0;
+    size_t listed = 0;
+
+    sysroot_list(root, &names, "", DRIVER_FOLDER);
+    for (size_t i = 0; i < names.count; i++) {
+        uint64_t id;
+
+        if (sysroot_uint(root, 16, &id, DRIVER_FOLDER "/%s/device", names.items[i]) < 0)
+            continue;
+        first_id = listed++ == 0 ? id : first_id;
+        alike += id == first_id;
+    }
+    strings_free(&names);
+    return listed >= count && alike == listed;
+}
+
+void nvml_name_sleeping_gpus(struct source *source)
+{
+    const struct inventory *found = &source->found;
+    const char *name = NULL;
+    bool has_sleeping = false;
+
+    for (size_t i = 0; i < found->count; i++) {
+        if (!name && found->devices[i]->kind == GPUWATT_KIND_GPU)
+            name = found->devices[i]->properties[PROPERTY_NAME];
+        has_sleeping |= found->devices[i]->state == GPUWATT_ASLEEP;
+    }
+    if (!name || !has_sleeping ||
+        !are_all_alike(&source->root, inventory_count_kind(found, GPUWATT_KIND_GPU)))
+        return;
+    for (size_t i = 0; i < found->count; i++) {
+        if (found->devices[i]->state == GPUWATT_ASLEEP)
+            device_set(found->devices[i], PROPERTY_NAME, "%s", name);
     }
 }
