@@ -10,6 +10,9 @@
 /* The most accumulation that one read of a SENSOR_DRAINS sensor is reported to cost the counter. */
 #define LONGEST_DRAIN_NS (11 * MILLISECOND)
 
+/* Unscheduled reads of such sensors come this often on average, which costs the counter 1 %. */
+#define DRAINING_READ_NS SECOND
+
 /* Sensors that the table gives no lag were measured to have up to this much. */
 #define UNMODELLED_LAG_NS (8 * MILLISECOND)
 

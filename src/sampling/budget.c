@@ -8,6 +8,8 @@
 #define CHEAP_INTERVAL_NS (100 * MILLISECOND)
 /* At this interval, reading drains at most 0.4 % from the counter. */
 #define DRAINING_INTERVAL_NS (3 * SECOND)
+/* After a failed read that counter is tried again sooner, this many times. */
+#define QUICK_RETRIES 6
 #define LONGEST_INTERVAL_NS (30 * SECOND)
 
 /* The rest of the budget is for the draining counter and for the edges of regions. */
@@ -73,6 +75,10 @@ void budget_note(struct read_budget *budget, const struct reading *readings, met
         if (has_driver)
             note_cost(budget, metric, readings[metric].cost_ns);
     }
+    if (fresh & METRIC_BIT(METRIC_ENERGY))
+        budget->counter_failures = readings[METRIC_ENERGY].state == GPUWATT_FAILED
+                                       ? MIN(budget->counter_failures, QUICK_RETRIES) + 1
+                                       : 0;
     for (enum read_group group = 0; fresh && group < READ_GROUP_COUNT; group++) {
         metric_set members = budget->groups[group];
 
@@ -93,8 +99,10 @@ int64_t budget_cost_ns(const struct read_budget *budget, metric_set set)
 /* Power readings fill the time between the counter's. Without them a killed run needs more. */
 static int64_t draining_interval_ns(const struct read_budget *budget)
 {
+    if (budget->counter_failures > 0 && budget->counter_failures <= QUICK_RETRIES)
+        return CHEAP_INTERVAL_NS / 2;
     if (!(budget->has_worked & METRIC_BIT(METRIC_POWER)))
-        return SECOND / 2;
+        return SECOND - CHEAP_INTERVAL_NS; /* a second, once rounded up to a tick */
     return budget->is_the_jobs ? DRAINING_INTERVAL_NS : LONGEST_INTERVAL_NS;
 }
 

@@ -33,6 +33,7 @@ struct read_budget {
     metric_set groups[READ_GROUP_COUNT];
     metric_set has_worked; /* sensors that have given a value */
     metric_set deferred;
+    int counter_failures; /* in a row */
     int64_t last_read_ns[READ_GROUP_COUNT];
     metric_set dear;                      /* sensors whose cost counts */
     int32_t cost_ns[METRIC_COUNT];        /* the lesser of the last two calls' times */

@@ -5,10 +5,12 @@
 /* A counter may publish this late, on top of the time between two readings. */
 #define PUBLISHING_LAG_NS (100 * MILLISECOND)
 /* A rise is garbled only if it exceeds this much extra time at the believable power. */
-#define RISE_ALLOWANCE_NS (500 * MILLISECOND)
+#define RISE_ALLOWANCE_NS (200 * MILLISECOND)
 /* A counter that returns to its old course within this time had only strayed. */
 #define LONGEST_STRAY_NS (2 * SECOND)
 #define UPDATES_IN_A_STALL 10
+/* Even in a burst, a device stays within this multiple of its power limit. */
+#define LARGEST_BURST 2
 
 static bool is_good(struct reading reading)
 {
@@ -66,6 +68,21 @@ void counter_total_start(struct counter_total *total, const struct gpuwatt_senso
     };
 }
 
+/* Whether a rise is more than the power limit allows, or comes from a 0 that was no count. */
+static bool is_jump(const struct counter_total *total, struct reading earlier, struct reading later)
+{
+    const struct gpuwatt_sensor *sensor = total->sensor;
+    int64_t span_ns = later.time_ns - earlier.time_ns + sensor->update_ns;
+    uint64_t counts = (uint64_t)later.raw - (uint64_t)earlier.raw;
+    double most_j = LARGEST_BURST * total->limit_w * to_seconds(span_ns + RISE_ALLOWANCE_NS);
+
+    if (later.raw <= earlier.raw || sensor->flags & (SENSOR_ESTIMATE | SENSOR_UNPROVEN))
+        return false;
+    if (earlier.raw == 0 && !is_believable(sensor, counts, span_ns))
+        return true;
+    return total->limit_w > 0 && (double)counts * sensor->scale > most_j;
+}
+
 /* Adds the gain since `earlier`, whose value the counter may have held from `since_ns` on. */
 static bool count_from(struct counter_total *total, struct reading earlier, int64_t since_ns,
                        struct reading later)
@@ -77,7 +94,7 @@ static bool count_from(struct counter_total *total, struct reading earlier, int6
     /* A counter may make up for standing still, but one that leaves 0 was not counting. */
     if (later.raw > earlier.raw && earlier.raw != 0)
         earlier.time_ns = since_ns;
-    if (!counter_gain(sensor, earlier, later, &counts))
+    if (is_jump(total, earlier, later) || !counter_gain(sensor, earlier, later, &counts))
         return false;
     total->counts += counts;
     /* After so long a silence whole laps may have gone unseen: what was seen is a lower bound. */
@@ -100,6 +117,7 @@ static bool resume_from(struct counter_total *total, struct counter_mark mark,
     uint64_t counts;
 
     if (!is_good(mark.reading) || reading.raw < mark.reading.raw ||
+        is_jump(total, mark.reading, reading) ||
         !counter_gain(total->sensor, mark.reading, reading, &counts))
         return false;
     total->counts = mark.counts;

@@ -30,6 +30,7 @@ struct counter_total {
     struct reading last;                 /* the newest good reading */
     uint64_t counts;
     int64_t covered_ns; /* the time that `counts` stands for, stalls included */
+    double limit_w;     /* given: the device's highest power limit so far; 0 if none is known */
     unsigned breaks;    /* resets and jumps */
 
     int64_t moved_ns;   /* when the counter was first seen at its present value */

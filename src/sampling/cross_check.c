@@ -9,6 +9,8 @@
 #define LEAST_POWER_SHARE 0.9
 /* A power sensor that sees a quarter of the time can read at most four times too high. */
 #define LARGEST_ALIAS_FACTOR 4
+/* Between its windows, a GPU is taken to draw at most this multiple of the highest reading. */
+#define LARGEST_UNSEEN_FACTOR 8
 /* Over seconds, a GPU stays within this multiple of its power limit. */
 #define LARGEST_OVERSHOOT 1.2
 /* A block is disturbed if this many reads can have drained this share of its energy. */
@@ -42,21 +44,40 @@ static void set_power(struct paired_energy *totals, const struct power_integral 
 }
 
 static bool is_impossible(const struct cross_check *check, struct paired_energy block,
-                          const struct gpuwatt_sensor *counter, const struct gpuwatt_sensor *power)
+                          const struct counter_total *counter, const struct gpuwatt_sensor *power)
 {
-    double longest_s = to_seconds(block.time_ns + 2 * counter->update_ns);
+    double longest_s = to_seconds(block.time_ns + 2 * counter->sensor->update_ns);
     double by_power_j = check->highest_w * (longest_s + to_seconds(sensor_settling_ns(power)));
-    double by_limit_j = check->limit_w * longest_s;
+    double factor = block.unseen_s > 0 ? LARGEST_UNSEEN_FACTOR : REJECTION_FACTOR;
+    double by_limit_j = counter->limit_w * longest_s;
 
     if (block.breaks > 0 || block.counter_ns != block.time_ns)
         return true;
-    if (block.counter_j == 0 && block.time_ns >= counter_stall_ns(counter))
+    if (block.counter_j == 0 && block.time_ns >= counter_stall_ns(counter->sensor))
         return true;
-    return block.counter_j > MAX(REJECTION_FACTOR * by_power_j, LARGEST_OVERSHOOT * by_limit_j);
+    return block.counter_j > MAX(factor * by_power_j, LARGEST_OVERSHOOT * by_limit_j);
+}
+
+/*
+ * The time, at the range of power, by which a block's integral may be off for what fell between
+ * the windows. A deviation is at most half the range, and the errors of many readings cancel.
+ */
+static double unsampled_s(struct paired_energy block, const struct gpuwatt_sensor *power)
+{
+    double seen_s = to_seconds(block.power_ns) - block.unseen_s;
+    double windows = block.unseen_s > 0 ? seen_s / to_seconds(power->window_ns) : 1;
+
+    return block.unseen_s * MIN(STANDARD_ERRORS / 2.0 / sqrt(MAX(windows, 1)), 1);
+}
+
+/* In a shorter time than this, the power readings still describe what came before. */
+static bool is_comparable(struct paired_energy blocks, const struct gpuwatt_sensor *power)
+{
+    return blocks.time_ns >= 2 * sensor_settling_ns(power);
 }
 
 /* Files the open block under one of the sums, unless there is nothing to say of it. */
-static void close_block(struct cross_check *check, const struct gpuwatt_sensor *counter,
+static void close_block(struct cross_check *check, const struct counter_total *counter,
                         const struct power_integral *power)
 {
     struct paired_energy block = check->newest;
@@ -67,17 +88,19 @@ static void close_block(struct cross_check *check, const struct gpuwatt_sensor *
         return;
     block.power_j *= (double)block.time_ns / (double)block.power_ns;
 
-    double unknown_s = to_seconds(sensor_settling_ns(power->sensor)) + block.unseen_s;
-    double timing_j = 2 * to_seconds(counter->update_ns) * check->highest_w +
-                      unknown_s * (check->highest_w - check->lowest_w);
+    double timing_j =
+        2 * to_seconds(counter->sensor->update_ns) * check->highest_w +
+        to_seconds(sensor_settling_ns(power->sensor)) * (check->highest_w - check->lowest_w) +
+        unsampled_s(block, power->sensor) * (power->peak_w - power->lowest_w);
     double highest_j = block.counter_j + block.most_drained_j + timing_j;
     double lowest_j = block.counter_j - timing_j;
+    bool can_compare = is_comparable(block, power->sensor);
 
     if (is_impossible(check, block, counter, power->sensor) ||
-        highest_j * LARGEST_ALIAS_FACTOR < block.power_j)
+        (can_compare && highest_j * LARGEST_ALIAS_FACTOR < block.power_j))
         add_energy(&check->faulty, block, 1);
-    else if (highest_j < (1 - AGREEMENT) * block.power_j ||
-             lowest_j > (1 + AGREEMENT) * block.power_j)
+    else if (can_compare && (highest_j < (1 - AGREEMENT) * block.power_j ||
+                             lowest_j > (1 + AGREEMENT) * block.power_j))
         add_energy(&check->disputed, block, 1);
     else if (block.draining_reads >= FEWEST_DISTURBING_READS &&
              block.most_drained_j > LEAST_DISTURBED_SHARE * block.power_j)
@@ -89,7 +112,7 @@ static void close_block_if_full(struct cross_check *check, const struct counter_
 {
     if (check->newest.time_ns - check->start.time_ns < SHORTEST_BLOCK_NS)
         return;
-    close_block(check, counter->sensor, power);
+    close_block(check, counter, power);
     check->lowest_w = check->highest_w = power->last_w;
 }
 
@@ -140,34 +163,50 @@ static void use_power(struct corrected_counter *total, struct paired_energy bloc
     total->error_j += USUAL_MISMATCH * blocks.power_j;
 }
 
-static void bridge(struct corrected_counter *total, double joules, int64_t time_ns)
+/* Where power takes over from the counter, its delay mixes in the time on the other side. */
+static void bridge(struct corrected_counter *total, const struct power_integral *power,
+                   double joules, int64_t time_ns)
 {
-    if (time_ns > 0)
-        use_power(total, (struct paired_energy){.time_ns = time_ns, .power_j = MAX(joules, 0)});
+    if (time_ns <= 0)
+        return;
+    use_power(total, (struct paired_energy){.time_ns = time_ns, .power_j = MAX(joules, 0)});
+    total->error_j += to_seconds(MIN(time_ns, sensor_delay_ns(power->sensor))) * power->peak_w;
 }
 
 /*
  * Whether reading drains this card's counter is not known beforehand. It did if the counter fell
  * short of power by more than the sensors differ anyway, or by half of what the reads can cost.
  */
-static double drained_joules(struct paired_energy blocks, double counter_step_j)
+static double drained_joules(struct paired_energy blocks, double timing_j)
 {
     double shortfall_j = blocks.power_j - blocks.counter_j;
     double noise_j = MIN(USUAL_MISMATCH * blocks.power_j, blocks.most_drained_j / 2);
 
-    return shortfall_j > MAX(noise_j, counter_step_j) ? MIN(shortfall_j, blocks.most_drained_j) : 0;
+    return shortfall_j > MAX(noise_j, timing_j) ? MIN(shortfall_j, blocks.most_drained_j) : 0;
 }
 
 static void add_back_drain(struct corrected_counter *total, const struct cross_check *check,
-                           double counter_step_j)
+                           const struct gpuwatt_sensor *counter, const struct power_integral *power)
 {
     struct paired_energy disturbed = check->disturbed;
-    double elsewhere_j = check->newest.most_drained_j - disturbed.most_drained_j;
 
-    total->drained_j = drained_joules(disturbed, counter_step_j);
+    /* Without power readings, the reads are taken to have met the mean power. */
+    if (power->covered_ns == 0) {
+        total->error_j += total->joules * (double)(check->draining_reads * LONGEST_DRAIN_NS) /
+                          (double)MAX(total->covered_ns, 1);
+        return;
+    }
+
+    /* A step at either end of the blocks moves power's figure by up to an eighth of a window. */
+    double timing_j = to_seconds(counter->update_ns) * power->peak_w +
+                      to_seconds(power->sensor->window_ns) / 8 * (power->peak_w - power->lowest_w);
+
+    if (is_comparable(disturbed, power->sensor))
+        total->drained_j = drained_joules(disturbed, timing_j);
     total->joules += total->drained_j;
-    total->error_j +=
-        elsewhere_j + MIN(disturbed.most_drained_j, USUAL_MISMATCH * disturbed.power_j);
+    total->error_j += check->newest.most_drained_j;
+    if (total->drained_j > 0)
+        total->error_j -= MAX(disturbed.most_drained_j - USUAL_MISMATCH * disturbed.power_j, 0);
 }
 
 struct corrected_counter cross_check_correct(const struct cross_check *check,
@@ -177,7 +216,7 @@ struct corrected_counter cross_check_correct(const struct cross_check *check,
     struct corrected_counter total = {counter_total_joules(counter), counter->covered_ns};
     struct cross_check closed = *check;
 
-    close_block(&closed, counter->sensor, power);
+    close_block(&closed, counter, power);
     use_power(&total, closed.faulty);
     /* A counter that has failed once has lost the benefit of the doubt. */
     if (closed.faulty.time_ns > 0)
@@ -186,9 +225,9 @@ struct corrected_counter cross_check_correct(const struct cross_check *check,
         total.disputed_j = fabs(closed.disputed.counter_j - closed.disputed.power_j);
     total.error_j += total.disputed_j;
     total.repaired_ns = total.bridged_ns;
-    bridge(&total, closed.first.power_j, closed.first.power_ns);
-    bridge(&total, power_integral_joules(power) - closed.newest.power_j,
+    bridge(&total, power, closed.first.power_j, closed.first.power_ns);
+    bridge(&total, power, power_integral_joules(power) - closed.newest.power_j,
            power->covered_ns - closed.newest.power_ns);
-    add_back_drain(&total, &closed, to_seconds(counter->sensor->update_ns) * power->peak_w);
+    add_back_drain(&total, &closed, counter->sensor, power);
     return total;
 }

@@ -36,7 +36,6 @@ struct cross_check {
     struct paired_energy newest; /* at the counter's newest reading */
     double lowest_w;             /* of the power readings in the open block */
     double highest_w;
-    double limit_w; /* the highest power limit seen; 0 if there was none */
     double most_drained_j;
     unsigned draining_reads;
 

@@ -19,8 +19,7 @@
 #define TIME_BURST_NS (15 * SECOND)
 /* Even a poll whose calls are free wakes a thread. */
 #define WAKE_UP_NS (30 * MICROSECOND)
-/* Reads that drain the counter come once a second on average, which costs it 1 %. */
-#define DRAINING_READ_NS SECOND
+/* Edges may take this much of the allowance for draining reads at once. */
 #define DRAINING_BURST_NS (30 * DRAINING_READ_NS)
 
 static const struct gpuwatt_sensor *sensor_of(const struct edge_reads *reads, enum metric metric)
@@ -86,7 +85,7 @@ static int64_t polling_time_ns(const struct edge_reads *reads)
 
 void edge_reads_start_polling(struct edge_reads *reads, int64_t now_ns)
 {
-    if (!regions_need_power(reads->budget->device) || !(reads->budget->has_worked & POWER))
+    if (!(reads->budget->has_worked & POWER))
         return;
     if (now_ns >= reads->poll_until_ns)
         reads->next_poll_ns = now_ns;

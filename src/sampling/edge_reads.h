@@ -26,7 +26,7 @@ struct edge_reads {
 /* Returns the sensors to read for an edge that has just passed. */
 metric_set edge_reads_at_edge(struct edge_reads *reads, int64_t now_ns);
 
-/* Starts or prolongs the polling that follows an edge, if the device needs any. */
+/* Starts or prolongs the polling that follows an edge, on a device whose regions need power. */
 void edge_reads_start_polling(struct edge_reads *reads, int64_t now_ns);
 /* Takes note of a new reading of METRIC_POWER, whose changes show when the sensor updates. */
 void edge_reads_note_power(struct edge_reads *reads, struct reading power);

@@ -89,16 +89,16 @@ static void add_power(struct energy_account *account, struct reading reading)
 void energy_add(struct energy_account *account, enum metric metric, struct reading reading)
 {
     const struct gpuwatt_sensor *sensor = &account->device->sensors[metric];
-    struct cross_check *check = &account->check;
+    struct counter_total *counter = &account->counter;
 
     if (metric == METRIC_ENERGY && account->counter.sensor)
         add_count(account, reading);
     else if (metric == METRIC_POWER && account->power.sensor)
         add_power(account, reading);
     else if (metric == METRIC_POWER_LIMIT && reading.state == GPUWATT_OK)
-        check->limit_w = MAX(check->limit_w, (double)reading.raw * sensor->scale);
+        counter->limit_w = MAX(counter->limit_w, (double)reading.raw * sensor->scale);
     else if (sensor->flags & SENSOR_DRAINS && reading.state == GPUWATT_OK)
-        cross_check_drain(check, &account->power);
+        cross_check_drain(&account->check, &account->power);
 }
 
 /* Whether the span is so short that power is used, whatever the counter happened to do in it. */
@@ -122,10 +122,10 @@ static double ratio_to_power(const struct energy_account *account, double counte
 static double timing_share(const struct energy_account *account)
 {
     const struct power_integral *power = &account->power;
+    int64_t edges_ns = account->counter.sensor->update_ns + sensor_settling_ns(power->sensor);
 
-    return (double)account->counter.sensor->update_ns / (double)account->counter.covered_ns +
-           (double)sensor_settling_ns(power->sensor) / (double)power->covered_ns +
-           sampling_error_j(power->variance) / power_integral_joules(power);
+    return (to_seconds(edges_ns) * power->peak_w + sampling_error_j(power->variance)) /
+           power_integral_joules(power);
 }
 
 static enum counter_verdict judge_counter(const struct energy_account *account, double counter_j)
@@ -261,6 +261,10 @@ struct energy_figure energy_settle(const struct energy_account *account, int64_t
         corrected = cross_check_correct(&account->check, &account->counter, &account->power);
     if (has_counts)
         figure.verdict = judge_counter(account, figure.counter_j + corrected.drained_j);
+    /* A fault in a few blocks can be lost in the ratio of a long run. */
+    if (figure.verdict < COUNTER_DIFFERS &&
+        corrected.disputed_j > USUAL_MISMATCH * corrected.joules)
+        figure.verdict = COUNTER_DIFFERS;
     figure.repaired_ns = corrected.repaired_ns;
     if (has_counts && counter_serves(account, figure.verdict, &corrected))
         take_counter(&figure, account, &corrected);

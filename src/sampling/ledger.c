@@ -137,10 +137,19 @@ bool leaves_a_hole(const struct ledger *ledger, const struct device_account *acc
 
 enum metric energy_series(const struct device_account *account)
 {
-    bool is_sparse = account->device->sensors[METRIC_ENERGY].flags & SENSOR_DRAINS &&
-                     account->series[METRIC_POWER].has_value;
+    bool is_poor = account->device->sensors[METRIC_ENERGY].flags & SENSOR_DRAINS ||
+                   account->energy.repaired_ns > 0;
+    bool has_power = account->series[METRIC_POWER].has_value;
 
-    return account->energy.is_from_counter && !is_sparse ? METRIC_ENERGY : METRIC_POWER;
+    return account->energy.is_from_counter && !(is_poor && has_power) ? METRIC_ENERGY
+                                                                      : METRIC_POWER;
+}
+
+int64_t device_resolution_ns(const struct device_account *account)
+{
+    const struct gpuwatt_sensor *sensor = &account->device->sensors[energy_series(account)];
+
+    return MAX(sensor->update_ns, sensor->window_ns);
 }
 
 double device_period_s(const struct ledger *ledger, const struct device_account *account,

@@ -69,6 +69,8 @@ int64_t notable_shortfall_ns(const struct ledger *ledger, const struct device_ac
 
 /* The metric whose readings best show the device's power over time: its counter, or its power. */
 enum metric energy_series(const struct device_account *account);
+/* The shortest time that the readings of energy_series() can tell anything of. */
+int64_t device_resolution_ns(const struct device_account *account);
 /* The mean time between the sensor's good readings. NaN with fewer than two. */
 double device_period_s(const struct ledger *ledger, const struct device_account *account,
                        enum metric metric);

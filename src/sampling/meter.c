@@ -11,6 +11,8 @@
 #include "sampling/ticker.h"
 
 #define PERIOD_NS (100 * MILLISECOND)
+/* A span of two of its updates or more is measured by NVIDIA's counter, and not by power. */
+#define SHORTEST_COUNTED_SPAN_NS (200 * MILLISECOND)
 
 struct gpuwatt_meter {
     struct ticker ticker; /* keeps up with counters that wrap, and with power */
@@ -96,6 +98,15 @@ static void read_now(struct gpuwatt_meter *meter)
     read_wanted(meter);
 }
 
+/* The power limit is needed once, to tell a counter's jump from a load that power has missed. */
+static metric_set due_of(const struct device_account *account)
+{
+    bool has_asked = account->series[METRIC_POWER_LIMIT].has_value ||
+                     account->series[METRIC_POWER_LIMIT].state != GPUWATT_OK;
+
+    return ENERGY_METRICS | (has_asked ? 0 : METRIC_BIT(METRIC_POWER_LIMIT));
+}
+
 static int64_t step(void *context)
 {
     struct gpuwatt_meter *meter = context;
@@ -104,7 +115,8 @@ static int64_t step(void *context)
     if (cadence_advance(&meter->cadence, now_ns)) {
         pthread_mutex_lock(&meter->lock);
         for (size_t i = 0; i < meter->ledger.count; i++)
-            meter->sample->wanted[i] = budget_allow(&meter->budgets[i], ENERGY_METRICS, now_ns);
+            meter->sample->wanted[i] =
+                budget_allow(&meter->budgets[i], due_of(&meter->ledger.devices[i]), now_ns);
         read_wanted(meter);
         pthread_mutex_unlock(&meter->lock);
     }
@@ -147,10 +159,29 @@ void gpuwatt_meter_read(gpuwatt_meter *meter)
     pthread_mutex_unlock(&meter->lock);
 }
 
+static void allow_counter_read(const struct gpuwatt_machine *machine)
+{
+    for (size_t i = 0; i < machine->source_count; i++) {
+        if (machine->sources[i].reader)
+            reader_allow_counter_read(machine->sources[i].reader);
+    }
+}
+
+/*
+ * A span that is long enough for a draining counter gets its last reading in any case. So does the
+ * next meter's start, since that span is likely to be as long.
+ */
 void gpuwatt_meter_stop(gpuwatt_meter *meter)
 {
+    bool needs_counter = meter->ticker.is_running &&
+                         monotonic_ns() - meter->cadence.origin_ns >= SHORTEST_COUNTED_SPAN_NS;
+
+    if (needs_counter)
+        allow_counter_read(meter->sample->machine);
     gpuwatt_meter_read(meter);
     ticker_stop(&meter->ticker);
+    if (needs_counter)
+        allow_counter_read(meter->sample->machine);
 }
 
 /* The getters look only at what ledger_settle() sets, which the meter's thread leaves alone. */

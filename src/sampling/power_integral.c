@@ -4,8 +4,6 @@
 
 #include "model/sensor_model.h"
 
-#define STANDARD_ERRORS 3
-
 double sampling_noise_add(struct sampling_noise *noise, const struct gpuwatt_sensor *sensor,
                           double change_w, int64_t span_ns)
 {
@@ -28,7 +26,7 @@ void power_integral_add(struct power_integral *integral, int64_t time_ns, double
     int64_t span_ns = time_ns - integral->last_ns;
 
     if (!integral->has_reading) {
-        integral->first_w = watts;
+        integral->first_w = integral->lowest_w = watts;
     } else if (!follows_gap && span_ns <= LONGEST_POWER_SILENCE_NS) {
         /* A step could have come at either end of the span, and is taken to be in its middle. */
         double step_j = fabs(watts - integral->last_w) / 2 * to_seconds(span_ns);
@@ -43,6 +41,7 @@ void power_integral_add(struct power_integral *integral, int64_t time_ns, double
     integral->has_reading = true;
     integral->last_ns = time_ns;
     integral->last_w = watts;
+    integral->lowest_w = MIN(integral->lowest_w, watts);
     integral->peak_w = MAX(integral->peak_w, watts);
 }
 

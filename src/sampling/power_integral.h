@@ -8,6 +8,9 @@
 #include "base/clock.h"
 #include "model/device.h"
 
+/* A bound that comes from scatter spans this many standard errors. */
+#define STANDARD_ERRORS 3
+
 /* Power is read at least every 2 s. Across a longer silence than this it is not guessed. */
 #define LONGEST_POWER_SILENCE_NS (3 * SECOND)
 
@@ -32,6 +35,7 @@ struct power_integral {
     int64_t last_ns;
     double first_w;
     double last_w;
+    double lowest_w;
     double peak_w;
     double trapezoids_j; /* between the readings, at the times at which they were taken */
     int64_t covered_ns;

@@ -7,10 +7,10 @@
 #include "base/error.h"
 #include "base/rate_limit.h"
 #include "base/thread.h"
+#include "model/sensor_model.h"
 #include "sampling/process_watch.h"
 
-/* Unscheduled callers may read a draining counter once a second, or a few times in a burst. */
-#define DRAINING_READ_NS SECOND
+/* Callers may take this much of the allowance for draining reads at once. */
 #define DRAINING_BURST_NS (8 * DRAINING_READ_NS)
 
 /* The newest readings of one device. Serials tell each caller which it has not seen. */
@@ -357,6 +357,19 @@ void reader_spare_counters(struct reader *reader, metric_set *wanted)
             wanted[device->index] &= ~METRIC_BIT(METRIC_ENERGY);
         else
             rate_limit_spend(&slot->draining_reads, now_ns, DRAINING_READ_NS);
+    }
+    pthread_mutex_unlock(&reader->lock);
+}
+
+void reader_allow_counter_read(struct reader *reader)
+{
+    int64_t latest_ns = monotonic_ns() + DRAINING_BURST_NS;
+
+    pthread_mutex_lock(&reader->lock);
+    for (size_t i = 0; i < reader->source.found.count; i++) {
+        struct rate_limit *limit = &reader->slots[i].draining_reads;
+
+        limit->paid_off_ns = MIN(limit->paid_off_ns, latest_ns);
     }
     pthread_mutex_unlock(&reader->lock);
 }

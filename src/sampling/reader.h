@@ -49,6 +49,8 @@ bool reader_request(struct reader *reader, const metric_set *wanted, bool with_p
  * of this function together have read too often of late.
  */
 void reader_spare_counters(struct reader *reader, metric_set *wanted);
+/* Lets the next read of each such counter pass, however many there were before. */
+void reader_allow_counter_read(struct reader *reader);
 /* Drops what was asked for and is not yet begun, whoever asked for it. */
 void reader_withdraw(struct reader *reader);
 /* Returns once every request so far is served, or the driver has stalled. */

@@ -25,20 +25,12 @@ static void mark_job_devices(struct ledger *ledger)
     }
 }
 
-/* The shortest time that the device's figure can tell anything of. */
-static int64_t resolution_ns(const struct device_account *account)
-{
-    int64_t window_ns = account->device->sensors[METRIC_POWER].window_ns;
-
-    return MAX(account->energy.update_ns, account->energy.is_from_counter ? 0 : window_ns);
-}
-
 /* It gave out early, or averages over more than a second and more than the whole run. */
 static bool sees_too_little(const struct ledger *ledger, const struct device_account *meter)
 {
     return (double)meter->energy.covered_ns < LEAST_METER_SHARE * (double)ledger->duration_ns -
                                                   (ledger->is_cut ? (double)SECOND : 0) ||
-           resolution_ns(meter) > MAX(ledger->duration_ns, SECOND);
+           device_resolution_ns(meter) > MAX(ledger->duration_ns, SECOND);
 }
 
 /* An APU that stopped reporting must not hide a CPU counter that went on. */

@@ -244,6 +244,16 @@ def test_ranks_cannot_repeat_themselves(rig):
     assert "repeat the launcher" in rig.call("run", "--rounds", "3", "true", expect=2).stderr
 
 
+def test_a_rank_that_does_not_sample_a_gpu_still_polls_it_for_its_regions(rig):
+    rig.nvidia({**H100, "instant_mw": 69_850})
+    first = start_rank(rig, 0, 2, "sh", "-c", "echo; read line", stdin=-1)
+    first.stdout.readline()
+    start_rank(rig, 1, 2, *act("begin work sleep 600 end work")).communicate(timeout=60)
+    first.communicate("\n")
+    [theirs] = rig.results.glob("*/*.rank1.gwr")
+    assert len(gwr.decode(theirs.read_bytes())["gpu0.power_instant_w"]) >= 3
+
+
 def rank_file(rank, hostname, size=2, **more):
     return steady(hostname=hostname, launch="x", run_key="x", rank=rank, ranks=size, **more)
 

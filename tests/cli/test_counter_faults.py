@@ -8,7 +8,7 @@ from pytest import approx
 import gwr
 import traces
 from rig import said
-from runs import cpu, gpu, store
+from runs import call, cpu, gpu, store
 
 ORIGIN_J = 5000
 LOST = (4,)
@@ -79,3 +79,68 @@ def test_a_gpu_that_is_missing_for_part_of_the_run_makes_it_incomplete(rig, sinc
     assert not report["complete"]
     assert said(report, "gpu0 was")
     assert abs(report["energy_j"] - 800) <= report["energy_error_j"] + 1
+
+
+@pytest.mark.parametrize("card", [(9, "NVIDIA H100", 1000), (7, "NVIDIA A100", 25)])
+def test_a_stall_between_two_sparse_readings_of_a_varying_load_is_told(rig, card):
+    watts = ([400] * 330 + [80] * 140) * 32
+    values = traces.sense(watts, update_ms=100, window_ms=card[2])
+    before, after = values[40][3], values[60][3]
+    stalled = [(*row[:3], min(row[3], before) + max(row[3] - after, 0)) for row in values]
+    traces.card(rig, *card[:2], has_instant=card[2] == 1000)
+    report = traces.play(rig, stalled, [], len(watts))
+    assert said(report, "gpu0's energy counter")
+    assert abs(report["energy_j"] - sum(watts) / 1e3) <= report["energy_error_j"]
+
+
+def test_a_counter_is_kept_where_the_windows_miss_the_whole_load(rig):
+    watts = ([400] * 75 + [60] * 25) * 150
+    traces.card(rig, 7, "NVIDIA A100", has_instant=False)
+    values = traces.sense(watts, update_ms=100, window_ms=25, phase_ms=98)
+    assert traces.play(rig, values, [], len(watts))["mean_power_w"] == approx(315, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("device", "period_s", "jump_j"),
+    [(gpu("energy_j", "power_limit_w"), 1, 3000), (cpu("energy_j", "power_limit_w"), 0.1, 550)],
+)
+def test_a_jump_past_the_power_limit_is_no_energy(rig, device, period_s, jump_j):
+    times = [tick * period_s for tick in range(round(8 / period_s) + 1)]
+    samples = [(t, [[round(ORIGIN_J + 100 * t + jump_j * (t > 4)), 700]]) for t in times]
+    store(rig.results, gwr.encode([device], samples))
+    report = rig.json("report")
+    assert 0 <= 800 - report["energy_j"] <= report["energy_error_j"] + 1
+    assert said(report, "reset or jumped")
+
+
+def test_a_small_first_count_after_a_0_is_no_energy(rig):
+    samples = [(t, [[round(1000 + 100 * t) if t else 0]]) for t in TIMES]
+    store(rig.results, gwr.encode([gpu("energy_j")], samples))
+    assert rig.json("report")["energy_j"] == approx(790)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("sensors", [["energy_j"], ["energy_j", "power_w"]], ids=len)
+def test_a_region_is_repaired_or_bounded_as_the_total_is(rig, fault, sensors):
+    samples = [(t, [[round(FAULTS[fault](t)), 100][: len(sensors)]]) for t in TIMES]
+    store(rig.results, gwr.encode([gpu(*sensors)], samples, marks=call("work", 1.5, 6.5)))
+    [region] = rig.json("report")["regions"]
+    allowed = 1 if "power_w" in sensors else region["energy_error_j"] + 1
+    assert region["energy_j"] == approx(500, abs=allowed)
+
+
+def test_without_power_the_drain_is_in_the_bound(rig):
+    traces.card(rig, 6, "Tesla T4", has_instant=False)
+    values = [(ms, -1, 400, 1e6 + 0.4 * ms) for ms in range(0, 60_001, 100)]
+    report = traces.play(rig, values, [], 60_000, drain_us=10_500)
+    assert 0 < 24_000 - report["energy_j"] <= report["energy_error_j"] < 0.015 * 24_000
+
+
+def test_a_regions_bound_in_an_old_recording_follows_its_power_sensors_second(rig):
+    device = [*gpu("energy_j", "power_w"), ("update_ns", 10**9)]
+    unsupported = (1,)
+    averages = [round(70 + 530 * max(1 - abs(t - 4), 0)) for t in TIMES]
+    samples = [(t, [[unsupported, watts]]) for t, watts in zip(TIMES, averages)]
+    store(rig.results, gwr.encode([device], samples, marks=call("work", 3, 4)))
+    [region] = rig.json("report")["regions"]
+    assert abs(region["energy_j"] - 600) <= region["energy_error_j"]

@@ -114,3 +114,21 @@ def test_endless_regions_drain_the_counter_for_others_by_little(rig):
     series = gwr.decode((rig.folder / "trace.gwr").read_bytes())
     reads = len(series["gpu0.energy_j"]) + len(series["gpu0.power_instant_w"])
     assert reads * 0.011 / 303 < 0.016
+
+
+@pytest.mark.parametrize("card", CARDS)
+@pytest.mark.parametrize("call_ms", [500, 1000])
+def test_bounds_cover_a_loop_that_keeps_step_with_the_sensor(rig, card, call_ms):
+    loop = [("high", call_ms, 600), ("low", call_ms, 100)] * 60
+    report, truths, _ = play(rig, card, loop, random.Random(6))
+    for name, region in regions(report).items():
+        assert abs(region["energy_j"] - truths[name]) <= region["energy_error_j"]
+
+
+def test_an_average_that_still_shows_an_earlier_load_is_not_taken_for_drain(rig):
+    values = traces.sense([600] * 2000 + [70] * 800, update_ms=100, window_ms=1000, instant_ms=25)
+    traces.card(rig, 9, "NVIDIA H100", has_instant=True)
+    since_fall = [(ms - 2002, *rest) for ms, *rest in values if ms >= 2002]
+    report = traces.play(rig, since_fall, [("work", 10, 690)], 700)
+    assert by_id(report)["gpu0"]["drained_j"] == 0
+    assert report["energy_j"] == approx(49, rel=0.15)

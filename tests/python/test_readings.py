@@ -105,6 +105,17 @@ def test_short_meters_add_up_without_bias_or_drain(rig, python):
     assert len(rig.calls("nvmlDeviceGetTotalEnergyConsumption")) <= 11 + wall_s
 
 
+def test_a_meter_of_two_updates_has_the_counter_however_many_came_before(rig, python):
+    rig.nvidia({**H100, "instant_mw": 69_850})
+    methods = python("""
+        for seconds in [0.001] * 20 + [0.25] * 4:
+            with gpuwatt.Meter() as meter:
+                time.sleep(seconds)
+            say(meter.read().devices["gpu0"].method)
+    """)
+    assert methods[-3:] == ["counter"] * 3
+
+
 def test_a_meter_without_a_sensor_has_no_figure_and_a_reason(rig, python):
     rapl(rig, "intel-rapl:0", "package-0").chmod(0)
     assert python("""

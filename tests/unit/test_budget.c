@@ -145,6 +145,24 @@ TEST(one_slow_call_defers_nothing)
     assert_int_equal(budget_allow(&rig.budget, 0, 2 * SECOND), power);
 }
 
+TEST(a_failed_read_of_the_counter_is_soon_tried_again_but_not_for_ever)
+{
+    metric_set counter = METRIC_BIT(METRIC_ENERGY);
+    int tries = 0;
+
+    start(false, DEFAULT_BUDGET);
+    read_sensors(ENERGY_METRICS, 0);
+    for (int64_t now_ns = 3 * SECOND; now_ns < 6 * SECOND; now_ns += 100 * MILLISECOND) {
+        struct reading failure = {.time_ns = now_ns, .state = GPUWATT_FAILED};
+        metric_set allowed = budget_allow(&rig.budget, counter, now_ns);
+
+        budget_note(&rig.budget, (struct reading[METRIC_COUNT]){[METRIC_ENERGY] = failure},
+                    allowed);
+        tries += allowed != 0;
+    }
+    assert_int_equal(tries, 7);
+}
+
 TEST(instant_power_is_read_only_just_after_an_edge)
 {
     start(false, DEFAULT_BUDGET);
@@ -161,6 +179,7 @@ int main(void)
         cmocka_unit_test(a_slow_driver_stays_within_the_budget_with_any_period_and_edges),
         cmocka_unit_test(a_larger_budget_reads_more_often),
         cmocka_unit_test(one_slow_call_defers_nothing),
+        cmocka_unit_test(a_failed_read_of_the_counter_is_soon_tried_again_but_not_for_ever),
         cmocka_unit_test(instant_power_is_read_only_just_after_an_edge),
     };
 

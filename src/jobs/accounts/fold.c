@@ -52,6 +52,7 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
     total->counter_j += round->counter_j;
     total->integral_j += round->integral_j;
     total->covered_ns += round->covered_ns;
+    total->disputed_j += round->disputed_j;
     total->drained_j += round->drained_j;
     total->repaired_ns += round->repaired_ns;
     total->stalled_ns += round->stalled_ns;

@@ -87,8 +87,14 @@ static void check_counter(const struct ledger *ledger, const struct device_accou
         check_counter_faults(ledger, account, findings);
     if (energy->verdict == COUNTER_FROZEN)
         findings_say(findings, FINDING_WARNING, "%s's energy counter did not move%s.", id, outcome);
-    if ((energy->verdict == COUNTER_DIFFERS && energy->repaired_ns == 0) ||
-        energy->verdict == COUNTER_FAR_OFF)
+    if (energy->verdict == COUNTER_DIFFERS && energy->disputed_j > 0 &&
+        fabs(energy->counter_j / energy->integral_j - 1) <= AGREEMENT)
+        findings_say(findings, FINDING_WARNING,
+                     "%s's energy counter and its power disagree by %s in a part of the run; the "
+                     "counter was used.",
+                     id, show_joules(energy->disputed_j).text);
+    else if ((energy->verdict == COUNTER_DIFFERS && energy->repaired_ns == 0) ||
+             energy->verdict == COUNTER_FAR_OFF)
         findings_say(findings, FINDING_WARNING,
                      "%s's energy counter gives %s, but its power adds up to %s%s.", id,
                      show_joules(energy->counter_j).text, show_joules(energy->integral_j).text,

@@ -4,8 +4,6 @@
 
 #include "model/sensor_model.h"
 
-/* The bound spans this many standard errors. */
-#define STANDARD_ERRORS 3
 /* Slow drift, as from heat, is taken to move readings by this share, which no number averages out.
  */
 #define DRIFT 0.01

@@ -14,6 +14,8 @@
 /* An estimate is of no use if the readings fix it no better than this share of their mean. */
 #define USEFUL_ESTIMATE_SHARE 0.25
 #define FEWEST_FITTED_CALLS 8
+/* The curve is the better measure of calls that last this many of the sensor's settling times. */
+#define LONGEST_FITTED_CALL 4
 
 /* What one region has of one device's curve. */
 struct curve_share {
@@ -31,7 +33,7 @@ struct device_power {
 
     /* Set by region_power_finish(). */
     struct fitted_power fitted[FITTED_REGIONS]; /* 0 W where the fit is of no use */
-    double contrast_w; /* the most by which the fit moves a region's mean power */
+    double contrast_w; /* the most by which the fit moves a region's power, or half their range */
 };
 
 struct region_power {
@@ -167,6 +169,9 @@ static int64_t call_count(const struct region_power *power, size_t region)
 
 static void solve_fit(const struct region_power *power, struct device_power *device)
 {
+    double lowest_w = INFINITY;
+    double highest_w = 0;
+
     for (size_t i = 0; i < MIN(power->region_count, FITTED_REGIONS); i++) {
         const struct curve_share *share = &device->shares[i];
         struct fitted_power fitted;
@@ -180,8 +185,11 @@ static void solve_fit(const struct region_power *power, struct device_power *dev
         if (fitted.watts > 0 && fitted.error_w < USEFUL_ESTIMATE_SHARE * curve_w) {
             device->fitted[i] = fitted;
             device->contrast_w = MAX(device->contrast_w, fabs(fitted.watts - curve_w));
+            lowest_w = MIN(lowest_w, fitted.watts);
+            highest_w = MAX(highest_w, fitted.watts);
         }
     }
+    device->contrast_w = MAX(device->contrast_w, (highest_w - lowest_w) / 2);
 }
 
 void region_power_finish(struct region_power *power, int64_t end_ns)
@@ -216,9 +224,13 @@ static double blur_error_j(const struct power_curve *curve, const struct curve_s
 
 /* Puts the fit's figure in place of the curve's, if the curve's is blurred and the fit's is not. */
 static void consider_fit(const struct region_power *power, const struct device_power *device,
-                         size_t region, struct region_energy *energy)
+                         const struct gpuwatt_sensor *sensor, size_t region,
+                         struct region_energy *energy)
 {
+    int64_t call_ns = device->shares[region].covered_ns / MAX(call_count(power, region), 1);
+
     if (region >= FITTED_REGIONS || device->fitted[region].watts == 0 ||
+        call_ns > LONGEST_FITTED_CALL * sensor_settling_ns(sensor) ||
         energy->error_j <= BLURRED_SHARE * energy->joules)
         return;
 
@@ -272,7 +284,7 @@ struct region_energy region_power_energy(const struct region_power *power, size_
                    sampling_error_j(share->variance),
     };
 
-    consider_fit(power, device, region, &energy);
+    consider_fit(power, device, account->account.power.sensor, region, &energy);
     scale_to_counter(&energy, account);
     energy.joules = MIN(energy.joules, account->energy.joules);
     energy.error_j =

@@ -306,16 +306,19 @@ static double error_of(const struct region *region, const struct share *share,
                        const struct device_account *account)
 {
     double lag_s = (double)MIN(region->stretches, MAX(share->splits, 1)) *
-                   to_seconds(account->energy.update_ns);
+                   to_seconds(device_resolution_ns(account));
     double watts = MAX(account->energy.mean_w, account->account.power.peak_w);
 
     if (share_mean(share) > watts)
         watts = share_mean(share);
 
     double timing_j = (lag_s + to_seconds(share->doubt_ns)) * watts;
+    /* Where in the run the counter stalled or was disputed is not known, so it may be here. */
+    int64_t stalled_ns = MIN(account->energy.stalled_ns, share->covered_ns);
+    double disputed_j = MIN(account->energy.disputed_j, to_seconds(share->covered_ns) * watts);
 
-    return (share->amount > 0 ? MIN(timing_j, share->amount) : timing_j) +
-           to_seconds(region->open_ns - share->covered_ns) * watts;
+    return (share->amount > 0 ? MIN(timing_j, share->amount) : timing_j) + disputed_j +
+           to_seconds(region->open_ns - share->covered_ns + stalled_ns) * watts;
 }
 
 bool is_unresolved(double joules, double error_j)
@@ -327,8 +330,7 @@ struct region_figures region_on_device(const struct region *region,
                                        const struct device_account *account)
 {
     const struct share *shares = region->shares[account->device->index];
-    const struct share *energy =
-        &shares[share_of(account->energy.is_from_counter ? METRIC_ENERGY : METRIC_POWER)];
+    const struct share *energy = &shares[share_of(energy_series(account))];
     const struct share *memory = &shares[share_of(METRIC_MEMORY_USED)];
     const struct region_energy *placed = &region->from_power[account->device->index];
     double busy_pct = 100 * share_mean(&shares[share_of(METRIC_BUSY_TIME)]);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/sensor_model.h"
 #include "render/units.h"
 #include "sampling/edge_reads.h"
 
@@ -19,6 +20,8 @@ enum devices {
 struct device_plan {
     bool is_the_jobs;
     int claim;
+    int polling_claim;
+    bool has_seen_edge;
     struct read_budget budget;
     struct edge_reads edges;
     metric_set resting; /* sensors that have only ever said "unsupported" */
@@ -37,7 +40,7 @@ static void plan_devices(struct sampler *sampler)
     for (size_t i = 0; i < device_count(sampler); i++) {
         const struct gpuwatt_device *card = device_card(description->inventory.devices[i]);
 
-        sampler->plans[i].claim = -1;
+        sampler->plans[i].claim = sampler->plans[i].polling_claim = -1;
         if (card->kind == GPUWATT_KIND_GPU && !description->layout[i].is_chosen)
             continue;
         sampler->plans[i].is_the_jobs = true;
@@ -292,13 +295,25 @@ void sampler_read_edge(struct sampler *sampler, int64_t now_ns)
     read_ahead_of_tick(sampler);
 }
 
+/* Of the ranks that share a device, the first to mark a region polls it. */
+static bool may_poll(struct sampler *sampler, const struct gpuwatt_device *device)
+{
+    struct device_plan *plan = &sampler->plans[device->index];
+
+    if (!plan->is_the_jobs || !regions_need_power(device))
+        return false;
+    if (!plan->has_seen_edge && sampler->description->ranks > 0)
+        plan->polling_claim = claims_add(
+            &sampler->claims, hash_field(claim_key(sampler, device), "polling", SIZE_MAX));
+    plan->has_seen_edge = true;
+    return claims_hold(&sampler->claims, plan->polling_claim);
+}
+
 void sampler_start_polling(struct sampler *sampler, int64_t now_ns)
 {
     for (size_t i = 0; i < device_count(sampler); i++) {
-        struct device_plan *plan = &sampler->plans[i];
-
-        if (plan->is_the_jobs && claims_hold(&sampler->claims, plan->claim))
-            edge_reads_start_polling(&plan->edges, now_ns);
+        if (may_poll(sampler, sampler->description->inventory.devices[i]))
+            edge_reads_start_polling(&sampler->plans[i].edges, now_ns);
     }
     sampler->is_polling = true;
 }
