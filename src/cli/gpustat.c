@@ -121,6 +121,7 @@ int command_gpustat(const struct call *call)
     if (call_number(call, OPTION_COLOUR) && call_number(call, OPTION_NO_COLOUR))
         return complain(EXIT_USAGE, "--color and --no-color contradict each other");
     call_machine_options(call, &machine_options);
+    machine_options.trusts_sensor_models = true;
     if (call_has(call, OPTION_ID))
         gpuwatt_options_set(&machine_options, "gpu", call_text(call, OPTION_ID));
     if (probe_open_with(&probe, &machine_options) != EXIT_SUCCESS)

@@ -48,6 +48,7 @@ int probe_open(struct probe *probe, const struct call *call)
     struct gpuwatt_options machine_options;
 
     call_machine_options(call, &machine_options);
+    machine_options.trusts_sensor_models = call->command != COMMAND_DOCTOR;
     return probe_open_with(probe, &machine_options);
 }
 

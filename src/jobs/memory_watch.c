@@ -10,6 +10,8 @@
 
 #define FIRST_INTERVAL_NS (125 * MILLISECOND)
 #define LONGEST_INTERVAL_NS SECOND
+/* The kernel knows the peak of a job of one process, so that is only checked for new ones. */
+#define LONGEST_LONE_INTERVAL_NS (3 * SECOND)
 /*
  * The kernel walks a process's page tables to divide its shared pages. So that a large job costs no
  * more than a small one, those walks get this much CPU time, and then one part in so many of the
@@ -235,7 +237,9 @@ static int64_t scan(void *context)
         measure_if_due(watch);
         watch->peak_bytes = MAX(watch->peak_bytes, sum_shares(watch));
     }
-    watch->interval_ns = MIN(MAX(2 * watch->interval_ns, FIRST_INTERVAL_NS), LONGEST_INTERVAL_NS);
+    watch->interval_ns =
+        MIN(MAX(2 * watch->interval_ns, FIRST_INTERVAL_NS),
+            watch->member_count > 1 ? LONGEST_INTERVAL_NS : LONGEST_LONE_INTERVAL_NS);
 
     int64_t scanning_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID) - watch->measuring_cpu_ns;
 

@@ -29,6 +29,8 @@ struct gpuwatt_options {
     char include[OPTION_TEXT_SIZE];
     char exclude[OPTION_TEXT_SIZE];
     struct cpu_watts cpu_watts;
+    /* The caller only shows readings, so no call is spent on checking a power sensor's model. */
+    bool trusts_sensor_models;
     bool simulate;
     bool per_core;
     int64_t driver_timeout_ns;

@@ -111,11 +111,11 @@ def test_a_superchip_s_counter_belongs_to_its_module(rig):
     assert module["metrics"]["energy_j"] > 0 and devices["gpu1"]["metrics"]["energy_j"] > 0
 
 
-def test_status_reads_instant_power_only_to_choose_the_model(rig):
+def test_status_never_reads_instant_power(rig):
     rig.nvidia(card(HOPPER, PLAIN_IS_AVERAGE))
     with rig.start("status", "--json", "--interval", "10ms") as stream:
         lines = [stream.stdout.readline() for _ in range(10)]
         stream.terminate()
     assert all('"power_w"' in line and "power_instant_w" not in line for line in lines)
     assert len(rig.calls("nvmlDeviceGetPowerUsage")) >= 10
-    assert rig.calls("instant_power") == [0]
+    assert rig.calls("instant_power") == []

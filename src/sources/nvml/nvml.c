@@ -128,8 +128,9 @@ static void add_instances(struct source *source, struct gpuwatt_device *card)
     if (!gpu->is_in_mig_mode)
         return;
     device_set(card, PROPERTY_NOTE, "in MIG mode, where %s",
-               gpu->has_gpm ? "load comes only from the driver's GPM counters"
-                            : "load is unknown without GPM, which needs Hopper or later");
+               gpu->gpm_support == NVML_OK
+                   ? "load comes only from the driver's GPM counters"
+                   : "load is unknown without GPM, which needs Hopper or later");
     NVML_CALL(nvml->api.mig_slots, gpu->handle, &slots);
     for (unsigned slot = 0; slot < MIN(slots, NVML_MOST_MIG_SLOTS); slot++)
         add_instance(source, card, slot);

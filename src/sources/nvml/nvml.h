@@ -49,7 +49,7 @@ struct nvml_device {
     nvml_handle handle;
     unsigned gpu_instance;
     bool is_in_mig_mode; /* also true of an instance */
-    bool has_gpm;        /* of a GPU only */
+    int gpm_support;     /* of a GPU only: NVML_OK if it has GPM, and else NVML's code */
 
     struct shared_call utilization_call;
     struct nvml_utilization utilization;

@@ -49,7 +49,9 @@ static int prepare(const struct nvml_api *api, const struct gpuwatt_device *devi
                    struct nvml_activity *activity)
 {
     const struct nvml_device *card = device_card(device)->handle;
-    int result = card->has_gpm ? NVML_OK : query_support(api, card->handle);
+    /* Only an answer that was neither yes nor no is asked for again. */
+    bool has_answer = card->gpm_support == NVML_OK || card->gpm_support == NVML_UNSUPPORTED;
+    int result = has_answer ? card->gpm_support : query_support(api, card->handle);
 
     for (size_t i = 0; result == NVML_OK && i < 2; i++) {
         if (!activity->samples[i])
@@ -175,11 +177,11 @@ void nvml_add_activity(const struct nvml *nvml, struct gpuwatt_device *device)
 {
     struct nvml_device *gpu = device->handle;
 
-    gpu->has_gpm = !device->parent && query_support(&nvml->api, gpu->handle) == NVML_OK;
+    gpu->gpm_support = device->parent ? NVML_UNSUPPORTED : query_support(&nvml->api, gpu->handle);
     for (size_t i = 0; i < NVML_ACTIVITY_COUNT; i++) {
         if (figures[i].use == ALWAYS || (figures[i].use == IN_MIG_MODE && gpu->is_in_mig_mode)) {
             add_sensor(device, figures[i].metric, 1.0 / RAW_PER_PERCENT);
-        } else if (figures[i].use == FOR_PCIE && gpu->has_gpm) {
+        } else if (figures[i].use == FOR_PCIE && gpu->gpm_support == NVML_OK) {
             add_sensor(device, figures[i].metric, 1);
             add_sensor(device, figures[i].total, 1)->flags = SENSOR_PRIVATE;
         }

@@ -176,7 +176,8 @@ void nvml_add_power(struct source *source, struct gpuwatt_device *gpu)
     const struct nvml *nvml = source->state;
     const struct architecture *chip = find_architecture(nvml, gpu);
     bool has_instant = false;
-    bool averages = chip->averages && plain_call_averages(nvml, handle_of(gpu), &has_instant);
+    bool averages = chip->averages && (source->options.trusts_sensor_models ||
+                                       plain_call_averages(nvml, handle_of(gpu), &has_instant));
     struct gpuwatt_device *module = chip->number >= NVML_HOPPER ? add_module(source, gpu) : NULL;
     /* Instant power drains the counter, so one device has both and accounts for that. */
     struct gpuwatt_device *counted = module ? module : gpu;
