@@ -55,6 +55,42 @@ static struct read_cost time_reads(struct gpuwatt_sample *sample, size_t device,
     return (struct read_cost){count, spread_of(wall_ns, count), spread_of(cpu_ns, count)};
 }
 
+static struct read_cost time_process_lists(struct gpuwatt_sample *sample, struct reader *reader)
+{
+    int64_t wall_ns[FEWEST_COST_READS];
+    int64_t cpu_ns[FEWEST_COST_READS];
+
+    sample_want(sample, 0);
+    for (size_t i = 0; i < FEWEST_COST_READS; i++) {
+        int64_t began_ns = monotonic_ns();
+        int64_t began_cpu_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+
+        reader_request(reader, sample->wanted, true);
+        reader_await(reader);
+        cpu_ns[i] = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - began_cpu_ns;
+        wall_ns[i] = monotonic_ns() - began_ns;
+        if (reader_is_stalled(reader))
+            return (struct read_cost){0};
+    }
+    return (struct read_cost){FEWEST_COST_READS, spread_of(wall_ns, FEWEST_COST_READS),
+                              spread_of(cpu_ns, FEWEST_COST_READS)};
+}
+
+static void measure_process_lists(struct gpuwatt_sample *sample, struct device_calibration *results)
+{
+    for (size_t i = 0; i < sample->machine->source_count; i++) {
+        const struct machine_source *entry = &sample->machine->sources[i];
+        size_t count =
+            entry->reader && entry->type->list_processes ? entry->source->found.count : 0;
+        size_t first = NOT_LISTED;
+
+        for (size_t j = 0; j < count; j++)
+            first = MIN(first, entry->source->found.devices[j]->index);
+        if (first != NOT_LISTED)
+            results[first].process_list = time_process_lists(sample, entry->reader);
+    }
+}
+
 static void measure_costs(struct gpuwatt_sample *sample, struct device_calibration *results)
 {
     const struct inventory *inventory = &sample->machine->inventory;
@@ -126,6 +162,7 @@ struct device_calibration *calibrate(struct gpuwatt_machine *machine, int64_t wa
         NEW_ARRAY(struct device_calibration, machine->inventory.count);
 
     measure_costs(sample, results);
+    measure_process_lists(sample, results);
     watch_sensors(sample, watch_ns, results);
     gpuwatt_sample_free(sample);
     return results;

@@ -26,6 +26,8 @@ struct sensor_calibration {
 
 struct device_calibration {
     struct sensor_calibration sensors[METRIC_COUNT];
+    /* Only in a source's first GPU, since the processes of all its GPUs are listed at once. */
+    struct read_cost process_list;
     struct energy_figure energy; /* over the phase in which the counter was left alone */
 };
 

@@ -190,6 +190,21 @@ static void add_drain_row(struct row row, void *section)
             (const char *[MOST_CELLS]){loss.text, drain_results[drain->result].words});
 }
 
+static void add_process_lists(struct results results, struct document *document)
+{
+    for (size_t i = 0; i < results.inventory->count; i++) {
+        const struct read_cost *cost = &results.calibrations[i].process_list;
+
+        if (cost->reads == 0)
+            continue;
+        document_gap(document);
+        document_add(document, BLOCK_PARAGRAPH,
+                     "Listing the processes of all of %s's GPUs takes %s, and %s of CPU.",
+                     device_get(results.inventory->devices[i], PROPERTY_SOURCE, ""),
+                     show_span(cost->wall.median_ns).text, show_span(cost->cpu.median_ns).text);
+    }
+}
+
 static void add_tables(struct results results, struct document *document)
 {
     static const struct column costs[] = {{"device"},
@@ -207,6 +222,7 @@ static void add_tables(struct results results, struct document *document)
     visit_rows(results, add_cost_row,
                &(struct section){document, "Cost of one read, median and worst", costs,
                                  ARRAY_LENGTH(costs)});
+    add_process_lists(results, document);
     visit_rows(results, add_update_row,
                &(struct section){document, "Update period of energy and power", models,
                                  ARRAY_LENGTH(models)});
@@ -333,12 +349,30 @@ static void put_sensor(struct row row, void *json)
     json_end_object(json);
 }
 
+static void put_process_lists(struct results results, struct json *json)
+{
+    json_begin_array(json, "process_lists");
+    for (size_t i = 0; i < results.inventory->count; i++) {
+        const struct read_cost *cost = &results.calibrations[i].process_list;
+
+        if (cost->reads == 0)
+            continue;
+        json_begin_object(json, NULL);
+        json_string(json, "source", results.inventory->devices[i]->properties[PROPERTY_SOURCE]);
+        put_spread("wall", cost->wall, json);
+        put_spread("cpu", cost->cpu, json);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void calibration_json(const struct inventory *inventory,
                       const struct device_calibration *calibrations, struct json *json)
 {
     json_begin_array(json, "sensors");
     visit_rows((struct results){inventory, calibrations}, put_sensor, json);
     json_end_array(json);
+    put_process_lists((struct results){inventory, calibrations}, json);
     json_begin_array(json, "counters");
     for (size_t i = 0; i < inventory->count; i++) {
         const struct energy_figure *energy = &calibrations[i].energy;

@@ -36,7 +36,7 @@ def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
     turing = {**H100, "architecture": 6}
     rig.nvidia(
         {**turing, "delay.nvmlDeviceGetFanSpeed": 5000, "fan": 30},
-        {**turing, "counter_mw": 10000},
+        {**turing, "counter_mw": 10000, "delay.nvmlDeviceGetComputeRunningProcesses_v3": 7000},
         {**H100, "instant_mw": 70000, "drain_us": 10500},
         {**H100, "instant_mw": 70000, "module_mw": 69850, "drain_us": 10500},
         {**turing, "wave": "200000 330", "window_ms": 1000},
@@ -51,6 +51,10 @@ def test_measuring_finds_costs_periods_drains_and_a_lying_counter(rig):
     fan = sensors["gpu0", "fan_pct"]
     assert 0.005 <= fan["read_s"] <= fan["wall"]["median_s"] <= fan["wall"]["worst_s"]
     assert 0 < fan["cpu"]["median_s"] < fan["wall"]["median_s"] / 2
+
+    [processes] = doctor["process_lists"]
+    assert processes["source"] == "nvml"
+    assert processes["wall"]["median_s"] >= 0.007
 
     assert sensors["gpu0", "energy_j"]["update_period_s"] == pytest.approx(0.1, abs=0.05)
     power = sensors["gpu0", "power_w"]
