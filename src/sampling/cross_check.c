@@ -15,7 +15,7 @@
 #define LARGEST_OVERSHOOT 1.2
 /* A block is disturbed if this many reads can have drained this share of its energy. */
 #define FEWEST_DISTURBING_READS 3
-#define LEAST_DISTURBED_SHARE 0.015
+#define LEAST_DISTURBED_SHARE 0.01
 
 /* Adds `sign` times `other`, where `sign` is 1 or -1. */
 static void add_energy(struct paired_energy *sum, struct paired_energy other, int sign)
