@@ -91,7 +91,7 @@ void energy_add(struct energy_account *account, enum metric metric, struct readi
     const struct gpuwatt_sensor *sensor = &account->device->sensors[metric];
     struct counter_total *counter = &account->counter;
 
-    if (metric == METRIC_ENERGY && account->counter.sensor)
+    if (metric == METRIC_ENERGY && counter->sensor)
         add_count(account, reading);
     else if (metric == METRIC_POWER && account->power.sensor)
         add_power(account, reading);
@@ -117,8 +117,7 @@ static double ratio_to_power(const struct energy_account *account, double counte
            (power_integral_joules(&account->power) / (double)account->power.covered_ns);
 }
 
-/* The share by which the sensors' timing, and the gaps between power's windows, can move that
- * ratio. */
+/* The share by which timing, and the gaps between power's windows, can move that ratio. */
 static double timing_share(const struct energy_account *account)
 {
     const struct power_integral *power = &account->power;

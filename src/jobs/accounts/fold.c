@@ -43,7 +43,6 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
 {
     total->verdict = MAX(total->verdict, round->verdict);
     total->was_lost |= round->was_lost;
-    total->ends_early |= round->ends_early || round->state != total->state;
     if (total->state != GPUWATT_OK || round->state != GPUWATT_OK)
         return;
     total->method = MAX(total->method, round->method);
@@ -57,7 +56,6 @@ static void fold_energy(struct energy_figure *total, const struct energy_figure 
     total->repaired_ns += round->repaired_ns;
     total->stalled_ns += round->stalled_ns;
     total->asleep_ns += round->asleep_ns;
-    total->update_ns = MAX(total->update_ns, round->update_ns);
     total->breaks += round->breaks;
     total->mean_w = total->joules / to_seconds(total->covered_ns);
 }

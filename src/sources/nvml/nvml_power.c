@@ -1,7 +1,6 @@
 /* An NVIDIA GPU's energy counter and power readings, and which of its kinds of sensor each is. */
 #include <fnmatch.h>
 
-#include "base/parse.h"
 #include "model/sensor_model.h"
 #include "sources/nvml/nvml.h"
 
@@ -117,12 +116,10 @@ static const struct architecture *find_architecture(const struct nvml *nvml,
     return number == NVML_AMPERE && is_ga100(nvml, device) ? &ga100 : &architectures[row];
 }
 
+/* False for a driver whose version is not known. */
 static bool is_before_instant_driver(const struct nvml *nvml)
 {
-    const char *version = nvml->driver_version;
-    uint64_t series;
-
-    return scan_uint(&version, 10, &series) && series < INSTANT_DRIVER_SERIES;
+    return nvml_driver_is_from(nvml, 0, 0) && !nvml_driver_is_from(nvml, INSTANT_DRIVER_SERIES, 0);
 }
 
 /*
