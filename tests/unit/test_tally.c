@@ -7,16 +7,17 @@
 #include "kernels/eval/operations.h"
 #include "kernels/eval/tally.h"
 
-/* Adds the values block by block. The caller frees the tally's values. */
+/* Adds the values block by block. The caller frees the tally. */
 static struct tally tally_of(const double *values, size_t count)
 {
     struct tally tally;
 
     tally_init(&tally);
     tally.keeps_values = true;
+    tally.has_deviation = true;
     for (size_t first = 0; first < count; first += BLOCK_ROWS)
         tally_add(&tally, values + first, MIN(count - first, BLOCK_ROWS));
-    tally_finalize_quartiles(&tally);
+    tally_finalize(&tally);
     return tally;
 }
 
@@ -28,12 +29,12 @@ TEST(dispatches_without_a_value_are_left_out)
     assert_near(tally_mean(&tally), 5);
     assert_near(tally_lowest(&tally), 2);
     assert_near(tally_highest(&tally), 9);
-    assert_near(tally_deviation(&tally), sqrt(32.0 / 7));
+    assert_near(tally.deviation, sqrt(32.0 / 7));
     /* Sorted they are 2 4 4 4 5 5 7 9, with quartiles at the ranks 1.75, 3.5 and 5.25. */
     assert_near(tally.quartiles[0], 4);
     assert_near(tally.quartiles[1], 4.5);
     assert_near(tally.quartiles[2], 5.5);
-    free(tally.values);
+    tally_free(&tally);
 }
 
 TEST(several_blocks_add_up)
@@ -49,11 +50,11 @@ TEST(several_blocks_add_up)
     assert_near(tally_mean(&tally), -150);
     assert_near(tally_lowest(&tally), -200);
     assert_near(tally_highest(&tally), -100);
-    assert_near(tally_deviation(&tally), sqrt(101.0 * 102 / 12));
+    assert_near(tally.deviation, sqrt(101.0 * 102 / 12));
     assert_near(tally.quartiles[0], -175);
     assert_near(tally.quartiles[1], -150);
     assert_near(tally.quartiles[2], -125);
-    free(tally.values);
+    tally_free(&tally);
 }
 
 TEST(one_value_in_any_lane_is_every_statistic_but_the_deviation)
@@ -69,8 +70,8 @@ TEST(one_value_in_any_lane_is_every_statistic_but_the_deviation)
         assert_near(tally_lowest(&tally), 3);
         assert_near(tally_highest(&tally), 3);
         assert_near(tally.quartiles[2], 3);
-        assert_true(isnan(tally_deviation(&tally)));
-        free(tally.values);
+        assert_true(isnan(tally.deviation));
+        tally_free(&tally);
     }
 }
 
@@ -81,9 +82,9 @@ TEST(no_values_give_no_statistics)
     assert_true(isnan(tally_mean(&tally)));
     assert_true(isnan(tally_lowest(&tally)));
     assert_true(isnan(tally_highest(&tally)));
-    assert_true(isnan(tally_deviation(&tally)));
+    assert_true(isnan(tally.deviation));
     assert_true(isnan(tally.quartiles[1]));
-    free(tally.values);
+    tally_free(&tally);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -114,7 +115,7 @@ static void check_against_sorting(double *values, size_t count)
 
         assert_near(tally.quartiles[i], below + (above - below) * (double)(quarters % 4) / 4);
     }
-    free(tally.values);
+    tally_free(&tally);
 }
 
 TEST(a_series_that_is_constant_at_first_has_the_statistics_of_all_its_values)
@@ -138,8 +139,8 @@ TEST(equal_values_do_not_deviate)
 {
     struct tally tally = tally_of((double[]){0.1, 0.1, NAN, 0.1}, 4);
 
-    assert_true(tally_deviation(&tally) == 0);
-    assert_null(tally.values);
+    assert_true(tally.deviation == 0);
+    assert_null(tally.last_chunk);
 }
 
 TEST(a_quantile_interpolates_between_neighbouring_ranks)

@@ -165,9 +165,15 @@ static void start_tallies(struct aggregator *aggregator)
 
     evaluator_init(&aggregator->evaluator, &aggregator->analysis->program);
     for (size_t i = 0; i < analysis->result_count; i++) {
-        if (analysis->results[i].value.step >= 0)
-            evaluator_tally(&aggregator->evaluator, analysis->results[i].value.step)
-                ->keeps_values |= needs_values(&analysis->results[i]);
+        const struct result *result = &analysis->results[i];
+
+        if (result->value.step < 0)
+            continue;
+
+        struct tally *tally = evaluator_tally(&aggregator->evaluator, result->value.step);
+
+        tally->keeps_values |= needs_values(result);
+        tally->has_deviation |= result->table->style == STYLE_SPREAD;
     }
     for (size_t i = 0; i < analysis->program.step_count; i++) {
         if (analysis->program.steps[i].operation == OP_MEAN)
@@ -179,10 +185,10 @@ static void finalize_tally(void *context, size_t index)
 {
     const struct evaluator *evaluator = context;
 
-    tally_finalize_quartiles(&evaluator->storage[index]);
+    tally_finalize(&evaluator->storage[index]);
 }
 
-static void finalize_quartiles(struct aggregator *aggregator)
+static void finalize_tallies(struct aggregator *aggregator)
 {
     struct evaluator *evaluator = &aggregator->evaluator;
 
@@ -202,7 +208,7 @@ static void take_statistics(struct result *result, const struct tally *tally)
     statistics[STAT_MIN] = tally_lowest(tally);
     statistics[STAT_MAX] = tally_highest(tally);
     if (result->table->style == STYLE_SPREAD)
-        statistics[STAT_DEVIATION] = tally_deviation(tally);
+        statistics[STAT_DEVIATION] = tally->deviation;
     if (needs_values(result))
         memcpy(&statistics[STAT_Q1], tally->quartiles, sizeof(tally->quartiles));
 }
@@ -231,7 +237,7 @@ static void finalize_results(struct aggregator *aggregator)
     struct analysis *analysis = aggregator->analysis;
     struct group everything = {0};
 
-    finalize_quartiles(aggregator);
+    finalize_tallies(aggregator);
     for (size_t i = 0; i < analysis->kernel_count; i++) {
         add_to_totals(&everything, analysis->kernels[i].totals, analysis->program.input_count);
         analysis->total_ns += analysis->kernels[i].total_ns;

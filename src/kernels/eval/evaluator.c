@@ -88,7 +88,7 @@ void evaluator_finish(struct evaluator *evaluator)
 void evaluator_free(struct evaluator *evaluator)
 {
     for (size_t i = 0; i < evaluator->tallied_count; i++)
-        free(evaluator->storage[i].values);
+        tally_free(&evaluator->storage[i]);
     free(evaluator->storage);
     free(evaluator->tallies);
     free(evaluator->tallied_steps);

@@ -8,6 +8,17 @@
 
 #define FEWEST_TO_HALVE 16 /* below this, a quartile may lie next to the median */
 
+/*
+ * A part of the kept values. One growing array would be copied at each doubling, by all tallies at
+ * once, and the reader would wait for that.
+ */
+struct value_chunk {
+    struct value_chunk *previous;
+    size_t count;
+    size_t capacity;
+    double values[];
+};
+
 void tally_init(struct tally *tally)
 {
     *tally = (struct tally){0};
@@ -17,6 +28,31 @@ void tally_init(struct tally *tally)
     }
 }
 
+void tally_free(struct tally *tally)
+{
+    while (tally->last_chunk) {
+        struct value_chunk *previous = tally->last_chunk->previous;
+
+        free(tally->last_chunk);
+        tally->last_chunk = previous;
+    }
+}
+
+/* Returns the last chunk, with room for `count` more values. A new one doubles the total room. */
+static struct value_chunk *chunk_with_room(struct tally *tally, size_t count)
+{
+    struct value_chunk *last = tally->last_chunk;
+
+    if (last && last->count + count <= last->capacity)
+        return last;
+
+    size_t capacity = MAX(count, tally->count);
+
+    tally->last_chunk = alloc_or_exit(malloc(sizeof(*last) + capacity * sizeof(double)));
+    *tally->last_chunk = (struct value_chunk){.previous = last, .capacity = capacity};
+    return tally->last_chunk;
+}
+
 /*
  * Many values are the same in every dispatch, so they are stored only once two have differed.
  * `kept` values came before these; unless they were stored, each was `earlier`.
@@ -24,23 +60,22 @@ void tally_init(struct tally *tally)
 static void keep_values(struct tally *tally, const double *values, size_t count, size_t kept,
                         double earlier)
 {
-    size_t unstored = tally->values ? 0 : kept;
-
     if (!(tally_lowest(tally) < tally_highest(tally)))
         return;
-    if (!tally->values || kept + count > tally->capacity) {
-        tally->capacity = 2 * kept + count;
-        tally->values = alloc_or_exit(reallocarray(tally->values, tally->capacity, sizeof(double)));
-    }
+
+    size_t unstored = tally->last_chunk ? 0 : kept;
+    struct value_chunk *chunk = chunk_with_room(tally, unstored + count);
+
     for (size_t i = 0; i < unstored; i++)
-        tally->values[i] = earlier;
+        chunk->values[chunk->count++] = earlier;
     if (tally->count == kept + count) {
-        memcpy(tally->values + kept, values, count * sizeof(*values));
+        memcpy(chunk->values + chunk->count, values, count * sizeof(*values));
+        chunk->count += count;
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        tally->values[kept] = values[i];
-        kept += !isnan(values[i]);
+        chunk->values[chunk->count] = values[i];
+        chunk->count += !isnan(values[i]);
     }
 }
 
@@ -114,17 +149,6 @@ double tally_highest(const struct tally *tally)
     return tally->count > 0 ? MAX(tally->highs[0], tally->highs[1]) : NAN;
 }
 
-double tally_deviation(const struct tally *tally)
-{
-    double mean = tally_mean(tally);
-    double squares = 0;
-
-    for (size_t i = 0; tally->values && i < tally->count; i++)
-        squares += (tally->values[i] - mean) * (tally->values[i] - mean);
-    return tally->keeps_values && tally->count > 1 ? sqrt(squares / (double)(tally->count - 1))
-                                                   : NAN;
-}
-
 /*
  * Moves the values below the pivot to the front, and with `with_equal` also those equal to it.
  * Returns their number. The loop has no branch to mispredict.
@@ -190,18 +214,53 @@ double quantile(double *values, size_t count, double share)
 }
 
 /* Finding the median splits the values, so each other quartile needs only its half. */
-void tally_finalize_quartiles(struct tally *tally)
+static void find_quartiles(double *values, size_t count, double quartiles[3])
 {
-    size_t count = tally->count;
     double last = (double)count - 1;
     size_t half = count >= FEWEST_TO_HALVE ? (count - 1) / 2 : 0;
 
-    if (!tally->values) {
+    quartiles[1] = value_at(values, count, last / 2);
+    quartiles[2] = value_at(values + half, count - half, 3 * last / 4 - (double)half);
+    quartiles[0] = value_at(values, half > 0 ? half : count, last / 4);
+}
+
+static double deviation_of(const double *values, size_t count, double mean)
+{
+    double squares = 0;
+
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return sqrt(squares / (double)(count - 1));
+}
+
+/* Returns the kept values in one new array, which the caller frees. */
+static double *join_chunks(const struct tally *tally)
+{
+    double *values = alloc_or_exit(alloc_resize(NULL, tally->count, sizeof(double)));
+    size_t start = tally->count;
+
+    for (const struct value_chunk *chunk = tally->last_chunk; chunk; chunk = chunk->previous) {
+        start -= chunk->count;
+        memcpy(values + start, chunk->values, chunk->count * sizeof(double));
+    }
+    return values;
+}
+
+void tally_finalize(struct tally *tally)
+{
+    bool has_deviation = tally->has_deviation && tally->count > 1;
+
+    tally->deviation = has_deviation ? 0 : NAN;
+    if (!tally->last_chunk) {
         for (size_t i = 0; i < ARRAY_LENGTH(tally->quartiles); i++)
             tally->quartiles[i] = tally_lowest(tally);
         return;
     }
-    tally->quartiles[1] = value_at(tally->values, count, last / 2);
-    tally->quartiles[2] = value_at(tally->values + half, count - half, 3 * last / 4 - (double)half);
-    tally->quartiles[0] = value_at(tally->values, half > 0 ? half : count, last / 4);
+
+    double *values = join_chunks(tally);
+
+    find_quartiles(values, tally->count, tally->quartiles);
+    if (has_deviation)
+        tally->deviation = deviation_of(values, tally->count, tally_mean(tally));
+    free(values);
 }

@@ -14,26 +14,26 @@ struct tally {
     double highs[TALLY_LANES];
     size_t count; /* of the values that are not NaN */
 
-    bool keeps_values; /* set this before adding values, to get quartiles and the deviation */
-    double *values;    /* NULL while all values are equal; the tally's owner frees this */
-    size_t capacity;
-    double quartiles[3]; /* set by tally_finalize_quartiles() */
+    bool keeps_values;              /* set this before adding values, to get quartiles */
+    bool has_deviation;             /* set this as well, to get the deviation */
+    struct value_chunk *last_chunk; /* of the kept values; NULL while all values are equal */
+
+    /* These two are set by tally_finalize(). */
+    double quartiles[3];
+    double deviation; /* the sample's (divisor n - 1); NaN for fewer than two values */
 };
 
 void tally_init(struct tally *tally);
+void tally_free(struct tally *tally);
 void tally_add(struct tally *tally, const double *values, size_t count);
 
 /* The mean and the extremes are NaN if no value was added. */
 double tally_mean(const struct tally *tally);
 double tally_lowest(const struct tally *tally);
 double tally_highest(const struct tally *tally);
-/*
- * Returns the sample standard deviation (divisor n - 1), or NaN if fewer than two values were kept.
- */
-double tally_deviation(const struct tally *tally);
 
-/* Computes `quartiles` from the kept values, which it reorders. */
-void tally_finalize_quartiles(struct tally *tally);
+/* Computes `quartiles` and `deviation` from the kept values. */
+void tally_finalize(struct tally *tally);
 
 /*
  * Returns the quantile at `share`, from 0 to 1, interpolating linearly between ranks. Reorders the
