@@ -1,32 +1,30 @@
 #include "kernels/formats/amd_csv.h"
 
-#include <string.h>
-
 #include "kernels/formats/csv_layout.h"
 
 struct csv_loader {
     struct counter_runs *runs;
     struct csv_layout layout;
-    struct buffer run_key; /* of the previous row */
-    struct buffer key;
+    struct buffer process_cell; /* of the previous row, as is the next */
+    struct buffer run_cell;
 };
 
 static void select_run(struct csv_loader *load)
 {
     struct csv_layout *layout = &load->layout;
+    struct csv_reader *reader = &layout->reader;
+    bool is_same_process =
+        csv_cell_repeats(reader, layout->roles[ROLE_PROCESS], &load->process_cell);
+    bool is_same_run = csv_cell_repeats(reader, layout->roles[ROLE_RUN], &load->run_cell);
+    struct buffer key = {0};
 
-    if (!layout->is_new && layout->roles[ROLE_PROCESS] < 0 && layout->roles[ROLE_RUN] < 0)
+    if (!layout->is_new && is_same_process && is_same_run)
         return;
-    buffer_truncate(&load->key, 0);
-    buffer_put(&load->key, csv_optional_cell(&layout->reader, layout->roles[ROLE_PROCESS]));
-    buffer_put_char(&load->key, ' ');
-    buffer_put(&load->key, csv_optional_cell(&layout->reader, layout->roles[ROLE_RUN]));
-    if (!layout->is_new && strcmp(buffer_text(&load->key), buffer_text(&load->run_key)) == 0)
-        return;
-    buffer_truncate(&load->run_key, 0);
-    buffer_put(&load->run_key, buffer_text(&load->key));
-    buffer_printf(&load->key, " %zu", layout->reader.table);
-    runs_select(load->runs, layout->reader.path, buffer_text(&load->key));
+    buffer_printf(&key, "%s ", csv_optional_cell(reader, layout->roles[ROLE_PROCESS]));
+    buffer_printf(&key, "%s %zu", csv_optional_cell(reader, layout->roles[ROLE_RUN]),
+                  reader->table);
+    runs_select(load->runs, reader->path, buffer_text(&key));
+    buffer_free(&key);
 }
 
 /* Stores everything in a dispatch's first row except Counter_Value. */
@@ -82,7 +80,7 @@ int load_amd_csv(struct counter_runs *runs, const char *path)
     while (result >= 0 && (result = layout_next(&load.layout)) > 0)
         result = load_row(&load);
     layout_close(&load.layout);
-    buffer_free(&load.run_key);
-    buffer_free(&load.key);
+    buffer_free(&load.process_cell);
+    buffer_free(&load.run_cell);
     return result;
 }

@@ -151,15 +151,17 @@ int layout_open(struct csv_layout *layout, const char *path, struct workload *wo
 /* Sets `kernel`, unless the row names none. */
 static bool find_kernel(struct csv_layout *layout)
 {
-    const char *name = csv_optional_cell(&layout->reader, layout->roles[ROLE_KERNEL]);
-    struct interner *kernels = &layout->workload->kernels;
+    int column = layout->roles[ROLE_KERNEL];
 
-    if (layout->rows > 0 && strcmp(name, kernels->names.items[layout->kernel]) == 0)
+    if (csv_cell_repeats(&layout->reader, column, &layout->kernel_cell) && layout->has_kernel)
         return true;
-    if (!workload_accepts_name(layout->workload, name, layout->reader.path))
-        return false;
-    layout->kernel = (int)intern_or_exit(kernels, name);
-    return true;
+
+    const char *name = csv_optional_cell(&layout->reader, column);
+
+    layout->has_kernel = workload_accepts_name(layout->workload, name, layout->reader.path);
+    if (layout->has_kernel)
+        layout->kernel = (int)intern_or_exit(&layout->workload->kernels, name);
+    return layout->has_kernel;
 }
 
 int layout_next(struct csv_layout *layout)
@@ -185,6 +187,7 @@ void layout_close(struct csv_layout *layout)
 {
     free(layout->columns);
     free(layout->counters);
+    buffer_free(&layout->kernel_cell);
     csv_close(&layout->reader);
 }
 

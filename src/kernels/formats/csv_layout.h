@@ -30,6 +30,8 @@ struct csv_layout {
     int64_t rows;     /* so far */
     bool is_new;      /* the current row is the first of its table */
     int kernel;       /* the current row's, as an index into the workload's */
+    bool has_kernel;  /* the last row that was read named one */
+    struct buffer kernel_cell; /* that row's cell, for csv_cell_repeats() */
 
     int roles[ROLE_TOTAL];
     int *columns;         /* the columns that hold counters */

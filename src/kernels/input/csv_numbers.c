@@ -12,13 +12,17 @@ bool csv_cell_plain_number(const struct csv_reader *reader, size_t column, bool 
                            double *value)
 {
     const char *text = reader->row + reader->starts[column];
-    size_t length = reader->starts[column + 1] - reader->starts[column] - 1;
+    size_t length = csv_cell_length(reader, column);
+    uint64_t whole;
 
     if (length > 2 && text[0] == '"' && text[length - 1] == '"') {
         text++;
         length -= 2;
     }
-    return (allows_point || !memchr(text, '.', length)) && read_short_decimal(text, length, value);
+    if (length > EXACT_DIGITS || !read_digits(text, length, &whole))
+        return allows_point && read_short_decimal(text, length, value);
+    *value = (double)(int64_t)whole;
+    return true;
 }
 
 /*
@@ -106,8 +110,8 @@ int csv_cell_time(struct csv_reader *reader, size_t column, struct csv_time *tim
 {
     uint64_t whole;
 
-    if (read_digits(reader->row + reader->starts[column],
-                    reader->starts[column + 1] - reader->starts[column] - 1, &whole)) {
+    if (read_digits(reader->row + reader->starts[column], csv_cell_length(reader, column),
+                    &whole)) {
         *time = (struct csv_time){.whole = (int64_t)whole};
         return 0;
     }

@@ -180,11 +180,26 @@ const char *csv_cell(struct csv_reader *reader, size_t column, size_t *length)
     return buffer_text(&reader->cell);
 }
 
+static bool has_column(const struct csv_reader *reader, int column)
+{
+    return column >= 0 && (size_t)column < reader->cell_count;
+}
+
 const char *csv_optional_cell(struct csv_reader *reader, int column)
 {
-    return column < 0 || (size_t)column >= reader->cell_count
-               ? ""
-               : csv_cell(reader, (size_t)column, NULL);
+    return has_column(reader, column) ? csv_cell(reader, (size_t)column, NULL) : "";
+}
+
+bool csv_cell_repeats(const struct csv_reader *reader, int column, struct buffer *previous)
+{
+    size_t length = has_column(reader, column) ? csv_cell_length(reader, (size_t)column) : 0;
+    const char *text = length > 0 ? reader->row + reader->starts[column] : "";
+
+    if (length == previous->length && (length == 0 || memcmp(text, previous->data, length) == 0))
+        return true;
+    buffer_truncate(previous, 0);
+    buffer_append(previous, text, length);
+    return false;
 }
 
 /* Returns the first column from `column` on whose cell is not empty, or else `cell_count`. */

@@ -58,6 +58,12 @@ int csv_next(struct csv_reader *reader);
 bool csv_is_cut(const struct csv_reader *reader);
 void csv_close(struct csv_reader *reader);
 
+/* Returns the length of a cell as the file has it, with any quotes and blanks. */
+static inline size_t csv_cell_length(const struct csv_reader *reader, size_t column)
+{
+    return reader->starts[column + 1] - reader->starts[column] - 1;
+}
+
 /* Returns the first column with this title, ignoring letter case, or -1. */
 int csv_column(const struct csv_reader *reader, const char *title);
 /*
@@ -69,6 +75,11 @@ const char *csv_cell(struct csv_reader *reader, size_t column, size_t *length);
 const char *csv_optional_cell(struct csv_reader *reader, int column);
 /* Likewise for the column with this title. It is searched for in every call. */
 const char *csv_titled_cell(struct csv_reader *reader, const char *title);
+/*
+ * Whether a cell has the same bytes as when this was last called with `previous`, which keeps them.
+ * This is quicker than csv_cell(). A column that is -1, or that the row lacks, is an empty cell.
+ */
+bool csv_cell_repeats(const struct csv_reader *reader, int column, struct buffer *previous);
 /* Whether the text is what a spreadsheet puts at the start of a row of sums. */
 bool is_total_label(const char *text);
 /* Returns -EBADMSG, with a message that quotes the cell and ends "which is WHAT". */
