@@ -7,6 +7,7 @@
 #include "check.h"
 
 #include "base/error.h"
+#include "kernels/input/bit_lists.h"
 #include "kernels/input/json_scanner.h"
 #include "kernels/input/short_numbers.h"
 
@@ -22,6 +23,33 @@ TEST(the_portable_mask_equals_the_processors)
         for (size_t i = 0; i < sizeof(bytes); i++)
             bytes[i] = (char)rand_r(&seed);
         assert_int_equal(portable_top_bits(load_vector(bytes)), top_bits(load_vector(bytes)));
+    }
+}
+
+static void check_list_of_bits(uint64_t mask)
+{
+    uint32_t list[MASK_BYTES + MOST_SPACED_BITS];
+    const uint32_t *end = list_bits(bit_table(), mask, 1000, list);
+    const uint32_t *next = list;
+
+    for (uint32_t place = 0; place < MASK_BYTES; place++) {
+        if (mask >> place & 1)
+            assert_int_equal(*next++, 1000 + place);
+    }
+    assert_ptr_equal(next, end);
+}
+
+TEST(a_list_has_each_bit_of_its_mask_in_order)
+{
+    check_list_of_bits(0);
+    check_list_of_bits(UINT64_MAX);
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t mask = 0;
+
+        for (size_t i = 0; i < sizeof(mask); i++)
+            mask = mask << 8 | (uint8_t)rand_r(&seed);
+        check_list_of_bits(mask);
+        check_list_of_bits(mask & ~(mask >> 1));
     }
 }
 
@@ -132,6 +160,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_portable_mask_equals_the_processors),
+        cmocka_unit_test(a_list_has_each_bit_of_its_mask_in_order),
         cmocka_unit_test(a_short_number_is_what_strtod_makes_of_it),
         cmocka_unit_test(microseconds_become_exact_nanoseconds),
         cmocka_unit_test(a_value_may_lie_across_two_reads),

@@ -77,27 +77,4 @@ static inline size_t first_bit(uint64_t mask)
     return (size_t)__builtin_ctzll(mask);
 }
 
-static inline size_t count_bits(uint64_t mask)
-{
-    mask -= mask >> 1 & 0x55 * EACH_BYTE;
-    mask = (mask & 0x33 * EACH_BYTE) + (mask >> 2 & 0x33 * EACH_BYTE);
-    return ((mask + (mask >> 4)) & 0x0F * EACH_BYTE) * EACH_BYTE >> 56;
-}
-
-/*
- * Writes `base` plus the place of each bit, and returns the end of the list. It writes eight at a
- * time, which spares mispredicted branches, so up to seven items after the end are overwritten.
- */
-static inline uint32_t *list_bits(uint64_t mask, uint32_t base, uint32_t *list)
-{
-    uint32_t *end = list + count_bits(mask);
-
-    for (; list < end; list += 8) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < 8; i++, mask &= mask - 1)
-            list[i] = base + (uint32_t)first_bit(mask | UINT64_C(1) << 63);
-    }
-    return end;
-}
-
 #endif

@@ -7,7 +7,7 @@
 #include "base/parse.h"
 #include "base/text_file.h"
 #include "base/xalloc.h"
-#include "kernels/input/byte_masks.h"
+#include "kernels/input/bit_lists.h"
 
 #define READ_SIZE (128 << 10)
 #define PADDING (MASK_BYTES + 1) /* lets whole blocks be loaded at the end of the buffer */
@@ -71,6 +71,7 @@ static void consume(struct csv_reader *reader, size_t length, long lines)
  */
 static bool split_row(struct csv_reader *reader, size_t length)
 {
+    const struct bit_table *table = bit_table();
     uint32_t *starts = reader->starts;
     const char *last_quote = memrchr(reader->row, '"', length);
     const char delimiter = reader->delimiter;
@@ -85,7 +86,7 @@ static bool split_row(struct csv_reader *reader, size_t length)
         uint64_t quotes = has_quotes ? mask_of(reader->row + offset, '"') & within : 0;
 
         quoted = (quoted >> 63 ? UINT64_MAX : 0) ^ (quotes ? between_quotes(quotes) : 0);
-        starts = list_bits(mask_of(reader->row + offset, delimiter) & within & ~quoted,
+        starts = list_bits(table, mask_of(reader->row + offset, delimiter) & within & ~quoted,
                            (uint32_t)offset + 1, starts);
     }
     reader->cell_count = (size_t)(starts - reader->starts);
