@@ -8,10 +8,36 @@
 #include "cli/commands/command_table.h"
 #include "cli/common/messages.h"
 #include "cli/main/cli_main.h"
+#include "kernels/input/pipe_copy.h"
 #include "serve/browse.h"
 #include "serve/server.h"
 
 static char **saved_argv;
+
+/* Each page is made by a process of its own, which reads the inputs anew. */
+static int check_input(const char *path)
+{
+    if (is_stream(path))
+        return fail(EINVAL,
+                    "%s can be read only once, and each page reads it anew. Save it to a file",
+                    path);
+    if (access(path, R_OK) < 0)
+        return fail(ENOENT, "cannot read %s: %s", path, errno_text(errno));
+    return 0;
+}
+
+static int check_inputs(const struct invocation *invocation)
+{
+    struct strings catalogs = option_list(invocation, OPTION_CATALOG);
+    int result = 0;
+
+    for (char *const *path = invocation->operands; result == 0 && *path; path++)
+        result = check_input(*path);
+    for (size_t i = 0; result == 0 && i < catalogs.count; i++)
+        result = check_input(catalogs.items[i]);
+    strings_free(&catalogs);
+    return result;
+}
 
 static int check_usage(const struct invocation *invocation)
 {
@@ -28,11 +54,10 @@ static int check_usage(const struct invocation *invocation)
         return fail(EINVAL, "--job-mapping-dir needs --jobs");
     if (*mapping && !is_folder(mapping))
         return fail(ENOENT, "--job-mapping-dir: %s is not a folder", mapping);
-    for (char *const *path = invocation->operands; *path; path++) {
-        if (access(*path, R_OK) < 0)
-            return fail(ENOENT, "cannot read %s: %s", *path, errno_text(errno));
-    }
-    return check_refresh_interval(invocation);
+
+    int result = check_inputs(invocation);
+
+    return result < 0 ? result : check_refresh_interval(invocation);
 }
 
 static int announce_and_serve(struct server *server)

@@ -5,11 +5,11 @@
 #include "base/error.h"
 #include "base/macros.h"
 #include "base/parse.h"
-#include "base/text_file.h"
 #include "base/xalloc.h"
 #include "kernels/catalog/statements.h"
 #include "kernels/catalog/validation.h"
 #include "kernels/chips/chip.h"
+#include "kernels/input/input_file.h"
 
 #define USERS_TABLE "99.1"
 #define UNKNOWN_CHIP "other" /* names the section for chips that no file describes */
@@ -54,12 +54,14 @@ static void add_users_table(struct catalog *catalog)
 static int read_user_file(struct catalog *catalog, const char *path, struct named_text *text)
 {
     struct buffer content = {0};
-    int result = read_text_file(path, LARGEST_CATALOG, &content);
+    int result = pipe_copy_start(path);
 
+    if (result == 0)
+        result = read_input_text(path, LARGEST_CATALOG, &content);
     *text = (struct named_text){catalog_copy(catalog, path, strlen(path)),
                                 catalog_copy(catalog, buffer_text(&content), content.length)};
     buffer_free(&content);
-    return result < 0 ? fail(-result, "cannot read %s: %s", path, last_error()) : 0;
+    return result;
 }
 
 /*

@@ -171,22 +171,42 @@ bool is_utf16(const char *bytes, size_t size)
     return size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
 }
 
-int input_restart_as_text(struct input_file *file)
+/* Appends what is left of the content to `text`, as decode_text() gives it. */
+static int append_text(struct input_file *file, size_t largest, struct buffer *text)
 {
     struct buffer bytes = {0};
+    int result = append_content(file, largest + 1, &bytes);
+
+    if (result == 0 && decode_text(buffer_text(&bytes), bytes.length, largest, text) < 0)
+        result = refuse(file, EBADMSG);
+    buffer_free(&bytes);
+    return result;
+}
+
+int read_input_text(const char *path, size_t largest, struct buffer *text)
+{
+    struct input_file file;
+    int result = input_open(&file, path);
+
+    if (result == 0)
+        result = append_text(&file, largest, text);
+    if (result == 0)
+        result = input_check_whole(&file);
+    input_close(&file);
+    return result;
+}
+
+int input_restart_as_text(struct input_file *file)
+{
     struct input_file again;
     int result = input_open(&again, file->path);
 
     if (result == 0)
-        result = append_content(&again, LARGEST_CONVERTED + 1, &bytes);
-    if (result == 0 &&
-        decode_text(buffer_text(&bytes), bytes.length, LARGEST_CONVERTED, &file->text) < 0)
-        result = refuse(file, EBADMSG);
+        result = append_text(&again, LARGEST_CONVERTED, &file->text);
     alloc_or_exit(buffer_reserve(&file->text, 1) ? file : NULL);
     file->bytes_read = 0;
     file->is_cut = again.is_cut;
     input_close(&again);
-    buffer_free(&bytes);
     return result;
 }
 

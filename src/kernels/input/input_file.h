@@ -49,6 +49,8 @@ void input_close(struct input_file *file);
 
 /* Appends the content, or its first `most` bytes, to `bytes`. */
 int read_input_start(const char *path, size_t most, struct buffer *bytes);
+/* Like read_text_file(), but also for gzip and pipes, and its errors name the file. */
+int read_input_text(const char *path, size_t largest, struct buffer *text);
 
 /* A plain file on a disk with an input's content, for a library or program that needs one. */
 struct plain_file {

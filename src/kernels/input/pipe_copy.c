@@ -55,15 +55,20 @@ struct pipe_copy *pipe_copy_find(const char *path)
     return copy;
 }
 
+bool is_stream(const char *path)
+{
+    struct stat status;
+
+    return strcmp(path, STANDARD_INPUT) == 0 ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
 int pipe_copy_start(const char *path)
 {
     bool is_standard = strcmp(path, STANDARD_INPUT) == 0;
-    struct stat status;
     struct path name;
 
-    if (pipe_copy_find(path) ||
-        (!is_standard &&
-         (stat(path, &status) < 0 || S_ISREG(status.st_mode) || S_ISDIR(status.st_mode))))
+    if (pipe_copy_find(path) || !is_stream(path))
         return 0;
     note_input(is_standard ? "/dev/stdin" : path);
 

@@ -6,6 +6,7 @@
 #ifndef GPUWATT_KERNELS_INPUT_PIPE_COPY_H
 #define GPUWATT_KERNELS_INPUT_PIPE_COPY_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -15,9 +16,11 @@
 
 struct pipe_copy;
 
+/* Whether `path` is STANDARD_INPUT, a pipe or a device, and so can be read only once. */
+bool is_stream(const char *path);
 /*
- * Starts a copy if `path` is STANDARD_INPUT, a pipe or a device, and otherwise does nothing. This
- * waits for a FIFO's writer, so call it only for paths that the user named.
+ * Starts a copy if `path` is a stream, and otherwise does nothing. This waits for a FIFO's writer,
+ * so call it only for paths that the user named.
  */
 int pipe_copy_start(const char *path);
 /* Returns the copy that was started for this path, or NULL. */

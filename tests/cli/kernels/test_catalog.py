@@ -1,10 +1,14 @@
 """Users' own metrics, tables, advice and chips."""
 
+import csv
+import gzip
+import os
 import re
+import subprocess
 
 import pytest
 
-from rig import PROJECT
+from rig import GPUWATT, PROJECT
 from workloads import MI300, Analysis, dispatch, workload
 
 ROWS = [dispatch(TCC_HIT_sum=3000, TCC_MISS_sum=1000, SQ_INSTS=8000)]
@@ -43,6 +47,40 @@ def test_formulas(rig, flags, formula, value):
 def test_a_replaced_term_changes_all_that_is_built_on_it(rig, flags, encoding):
     result = Analysis(rig, *flags("# mine\r\nl2.misses = 3 * TCC_HIT_sum\r\n", encoding))
     assert result["l2.hit_rate"] == 25
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'cat my.gw | "$0" analyze w w --catalog -',
+        '"$0" analyze w w --catalog <(gzip < my.gw)',
+        'gzip -k my.gw && "$0" analyze w w --catalog my.gw.gz',
+    ],
+)
+def test_a_pipe_or_gzip_holds_for_every_workload(rig, flags, line):
+    flags("l2.misses = 3 * TCC_HIT_sum", "utf-16")
+    command = ["bash", "-c", line + " -m l2.hit_rate --format csv", GPUWATT]
+    done = subprocess.run(command, **rig.options(capture_output=True, text=True, timeout=60))
+    rows = csv.DictReader(done.stdout.splitlines())
+    assert {row["value"] for row in rows if row["column"] == "avg"} == {"25"}, done.stderr
+
+
+def test_a_cut_or_endless_catalogue_is_refused(rig, flags):
+    arguments = flags("")
+    (rig.folder / "my.gw").write_bytes(gzip.compress(b"l2.misses = 3")[:-4])
+    assert "my.gw is cut short" in rig.call("analyze", *arguments, expect=1).stderr
+    message = rig.call("analyze", "w", "--catalog", "/dev/zero", expect=1).stderr
+    assert "/dev/zero: it is larger than 1024 KiB" in message
+
+
+@pytest.mark.parametrize(
+    "arguments", ["serve w --catalog -", "analyze --gui w --catalog fifo", "analyze --gui fifo"]
+)
+def test_the_server_refuses_what_only_one_page_could_read(rig, flags, arguments):
+    flags("")
+    os.mkfifo(rig.folder / "fifo")
+    message = rig.call(*arguments.split(), "--listen", "127.0.0.1:0", expect=2).stderr
+    assert "can be read only once" in message
 
 
 def test_the_example_in_the_manual(rig, flags):
