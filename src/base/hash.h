@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #define HASH_START UINT64_C(0xCBF29CE484222325)
+/* The high bits of a product with this number depend on every bit of the other factor. */
+#define ODD_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
 
 /* Returns `hash` updated with the text, up to its NUL or `most` bytes. */
 static inline uint64_t hash_text(uint64_t hash, const char *text, size_t most)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/hash.h"
 
 struct interner_slot {
     uint32_t hash; /* spares comparing other strings, and hashing again when the table grows */
@@ -23,7 +24,7 @@ static uint32_t hash_of(const char *text, size_t length)
             memcpy(&word, text + MIN(i, length - sizeof(word)), sizeof(word));
         for (size_t byte = 0; length < sizeof(word) && byte < length; byte++)
             word = word << 8 | (unsigned char)text[byte];
-        hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+        hash = (hash ^ word) * ODD_MULTIPLIER;
         hash ^= hash >> 32;
     }
     return (uint32_t)hash;

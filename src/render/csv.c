@@ -1,7 +1,9 @@
 #include "render/csv.h"
 
+#include <limits.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 static void begin_cell(struct csv *csv)
@@ -13,19 +15,16 @@ static void begin_cell(struct csv *csv)
     csv->has_cells = true;
 }
 
-static bool is_ordinary(char character)
-{
-    return character > ';'
-               ? character <= '~'
-               : character >= ' ' && character != ',' && character != ';' && character != '"';
-}
+/* Printable ASCII, without the quote, the comma and the semicolon. */
+__extension__ static const bool is_ordinary[UCHAR_MAX + 1] = {
+    [' ' ... '!'] = true, ['#' ... '+'] = true, ['-' ... ':'] = true, ['<' ... '~'] = true};
 
 /* Returns the length of the text if it can be written as it is, as most can, and otherwise 0. */
 static size_t plain_length(const char *text)
 {
     size_t length = 0;
 
-    while (is_ordinary(text[length]))
+    while (is_ordinary[(unsigned char)text[length]])
         length++;
     return text[length] || (*text < 'A' && strchr(" =+-@", *text)) ? 0 : length;
 }
@@ -65,14 +64,25 @@ void csv_text(struct csv *csv, const char *text)
         put_escaped(csv, text);
 }
 
+static const char *cached_text(struct number_cache *cache, double value)
+{
+    uint64_t bits;
+
+    memcpy(&bits, &value, sizeof(bits));
+
+    struct formatted_number *entry =
+        &cache->entries[bits * ODD_MULTIPLIER >> (64 - NUMBER_CACHE_BITS)];
+
+    if (entry->value != value || !*entry->text.text)
+        *entry = (struct formatted_number){value, format_exact(value)};
+    return entry->text.text;
+}
+
 void csv_number(struct csv *csv, double value)
 {
     begin_cell(csv);
-    /* Neighbouring cells are often equal, and formatting is most of the cost of a row. */
-    if (value != csv->last_number || !*csv->last_text.text)
-        csv->last_text = format_exact(value);
-    csv->last_number = value;
-    buffer_put(csv->out, csv->last_text.text);
+    buffer_put(csv->out,
+               csv->numbers ? cached_text(csv->numbers, value) : format_exact(value).text);
 }
 
 void csv_end_row(struct csv *csv)

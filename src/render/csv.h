@@ -7,6 +7,17 @@
 #include "base/buffer.h"
 #include "render/units.h"
 
+#define NUMBER_CACHE_BITS 7
+
+/* The texts of recently written numbers, indexed by a hash of the value. A zeroed cache is empty.
+ */
+struct number_cache {
+    struct formatted_number {
+        double value;
+        struct short_text text;
+    } entries[1 << NUMBER_CACHE_BITS];
+};
+
 /* Start with {.out = &buffer}. */
 struct csv {
     struct buffer *out;
@@ -14,8 +25,7 @@ struct csv {
     size_t row_offset;   /* where the current row starts in `out` */
     size_t start_offset; /* where the cells that csv_mark_start() marked are */
     size_t start_length;
-    double last_number;
-    struct short_text last_text;
+    struct number_cache *numbers; /* optional; pays where numbers often repeat */
 };
 
 /*

@@ -11,8 +11,6 @@
 #include "kernels/chips/blocks.h"
 #include "kernels/formats/csv_layout.h"
 
-#define ODD_MULTIPLIER UINT64_C(0x9E3779B97F4A7C15)
-
 struct counter_run {
     struct dispatch_store store;
     struct interner ids; /* indexed like the store's dispatches, if they are found by id */

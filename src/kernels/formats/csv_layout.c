@@ -109,6 +109,20 @@ static bool holds_counter(struct csv_layout *layout, const char *title, int colu
             csv_cell_number(&layout->reader, (size_t)column, &value) == 0 && !isnan(value));
 }
 
+/*
+ * Returns the counter of a column, as workload_add_counter() does. A header is read more than once,
+ * so the counter after that of the previous column is tried first.
+ */
+static int counter_of(struct csv_layout *layout, const char *title)
+{
+    const struct strings *titles = &layout->workload->titles;
+    size_t next = layout->count > 0 ? (size_t)layout->counters[layout->count - 1] + 1 : 0;
+
+    if (next < titles->count && strcmp(titles->items[next], title) == 0)
+        return (int)next;
+    return workload_add_counter(layout->workload, title);
+}
+
 static int find_columns(struct csv_layout *layout)
 {
     const struct strings *header = &layout->reader.header;
@@ -124,7 +138,7 @@ static int find_columns(struct csv_layout *layout)
         if (!holds_counter(layout, header->items[i], (int)i))
             continue;
 
-        int counter = workload_add_counter(layout->workload, header->items[i]);
+        int counter = counter_of(layout, header->items[i]);
 
         layout->refused_count += counter == NOT_FOUND;
         if (counter == NOT_FOUND || is_taken[counter])

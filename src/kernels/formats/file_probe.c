@@ -65,10 +65,9 @@ const struct strings *probe_titles(struct file_probe *probe)
 
     if (probe->has_titles || probe->database || probe_is_json(probe))
         return &probe->titles;
-    if (csv_open(&reader, probe->path, is_kernel_title) == 0) {
-        probe->titles = reader.header;
-        reader.header = (struct strings){0};
-    }
+    if (csv_open(&reader, probe->path, is_kernel_title) == 0)
+        strings_add_all(&probe->titles, (const char *const *)reader.header.items,
+                        reader.header.count);
     csv_close(&reader);
     probe->has_titles = true;
     return &probe->titles;

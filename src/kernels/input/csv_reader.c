@@ -231,10 +231,20 @@ static int take_header(struct csv_reader *reader)
 {
     if (reader->cell_count > MOST_CSV_COLUMNS)
         return fail(EFBIG, "%s has more than %d columns", reader->path, MOST_CSV_COLUMNS);
-    strings_free(&reader->header);
-    for (size_t i = 0; i < reader->cell_count; i++)
-        *PUSH(reader->header.items, reader->header.count) =
-            alloc_or_exit(strdup(title_of(reader, i)));
+
+    /* No title is longer than its cell, and each NUL takes the place of a delimiter. */
+    reader->titles =
+        alloc_or_exit(alloc_resize(reader->titles, reader->starts[reader->cell_count], 1));
+    reader->header.items =
+        alloc_or_exit(alloc_resize(reader->header.items, reader->cell_count, sizeof(char *)));
+    reader->header.count = reader->cell_count;
+
+    char *next = reader->titles;
+
+    for (size_t i = 0; i < reader->cell_count; i++) {
+        reader->header.items[i] = next;
+        next = stpcpy(next, title_of(reader, i)) + 1;
+    }
     reader->is_header_quoted = *reader->row == '"';
     return 0;
 }
@@ -378,7 +388,8 @@ void csv_close(struct csv_reader *reader)
     input_close(&reader->file);
     free(reader->bytes);
     free(reader->starts);
-    strings_free(&reader->header);
+    free(reader->header.items);
+    free(reader->titles);
     buffer_free(&reader->cell);
 }
 

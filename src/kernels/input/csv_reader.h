@@ -14,8 +14,8 @@
 struct csv_reader {
     const char *path; /* for messages */
     char delimiter;
-    long line; /* the line on which the current row starts */
-    struct strings header;
+    long line;             /* the line on which the current row starts */
+    struct strings header; /* the reader owns it; its strings cannot be freed one by one */
     /*
      * Files that were appended to each other hold several tables, each under its own header. This
      * is the current row's table, from 0, and `header` is that table's.
@@ -34,7 +34,8 @@ struct csv_reader {
     struct input_file file;
     bool (*is_header_cell)(const char *title);
     bool is_header_quoted;
-    char *bytes; /* the read buffer, whose unparsed part is from `begin` to `end` */
+    char *titles; /* holds the strings of `header` */
+    char *bytes;  /* the read buffer, whose unparsed part is from `begin` to `end` */
     size_t begin;
     size_t end;
     long next_line;

@@ -88,7 +88,8 @@ static void release(struct cell_writer *writer)
 
 void analyses_csv(struct analysis *analyses, size_t count, struct buffer *out)
 {
-    struct cell_writer writer = {.csv.out = out};
+    struct number_cache numbers = {0};
+    struct cell_writer writer = {.csv = {.out = out, .numbers = &numbers}};
 
     buffer_reserve(out, analyses->result_count * TYPICAL_RESULT_SIZE);
     buffer_printf(out, "id,name,metric,column,unit,value,note%s\n",

@@ -213,14 +213,13 @@ static void visit_kernel_table(const struct cell_walk *walk, const struct result
     }
 }
 
-static void visit_result(const struct cell_walk *walk, const struct result *result)
+static void visit_result(const struct cell_walk *walk, const struct result *result, const char *id)
 {
     enum table_style style = result->table->style;
     bool is_channel = has_channels(result->table);
-    struct short_text id = short_printf("%s.%d", result->table->id, result->row);
-    struct cell cell = {.id = id.text,
+    struct cell cell = {.id = id,
                         .name = result->term->name,
-                        .metric = is_channel ? strrchr(id.text, '.') + 1 : result->term->meaning,
+                        .metric = is_channel ? strrchr(id, '.') + 1 : result->term->meaning,
                         .note = result->note};
     const char *unit = unit_of(walk, result->term);
 
@@ -235,6 +234,19 @@ static void visit_result(const struct cell_walk *walk, const struct result *resu
             continue;
         walk->visit(&cell, walk->context);
         cell.is_continuation = true;
+    }
+}
+
+/* The results of one channel have the same id. */
+static void visit_results(const struct cell_walk *walk, const struct result *first,
+                          const struct result *end)
+{
+    struct short_text id;
+
+    for (const struct result *result = first; result < end; result++) {
+        if (result == first || result->row != result[-1].row)
+            id = short_printf("%s.%d", result->table->id, result->row);
+        visit_result(walk, result, id.text);
     }
 }
 
@@ -264,10 +276,9 @@ void visit_cells(struct analysis *analysis, cell_visitor *visit, void *context)
 
         if (result->table->style == STYLE_KERNELS)
             visit_kernel_table(&walk, result, end);
-        for (; result < end; result++) {
-            if (result->table->style != STYLE_KERNELS)
-                visit_result(&walk, result);
-        }
+        else
+            visit_results(&walk, result, end);
+        result = end;
     }
     buffer_free(&unit);
 }

@@ -113,7 +113,8 @@ void groups_document(struct analysis *analysis, const struct view_options *view,
 void groups_csv(struct analysis *analysis, struct buffer *out)
 {
     struct columns columns = choose_columns(analysis, false);
-    struct csv csv = {.out = out, .has_cells = true};
+    struct number_cache numbers = {0};
+    struct csv csv = {.out = out, .has_cells = true, .numbers = &numbers};
     const struct group *group;
 
     buffer_put(out, is_by_dispatch(analysis) ? "kernel,dispatch_id,gpu_id,duration_ns"
