@@ -43,14 +43,6 @@ void buffer_put(struct buffer *buffer, const char *text)
     buffer_append(buffer, text, strlen(text));
 }
 
-void buffer_put_char(struct buffer *buffer, char character)
-{
-    if (!buffer_reserve(buffer, 1))
-        return;
-    buffer->data[buffer->length++] = character;
-    buffer->data[buffer->length] = '\0';
-}
-
 void buffer_repeat(struct buffer *buffer, char character, size_t count)
 {
     if (!buffer_reserve(buffer, count))

@@ -23,7 +23,6 @@ struct buffer {
 bool buffer_reserve(struct buffer *buffer, size_t extra);
 void buffer_append(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_put(struct buffer *buffer, const char *text);
-void buffer_put_char(struct buffer *buffer, char character);
 void buffer_repeat(struct buffer *buffer, char character, size_t count);
 void buffer_put_little_endian(struct buffer *buffer, uint64_t value, size_t width);
 void buffer_printf(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2);
@@ -34,6 +33,17 @@ void buffer_truncate(struct buffer *buffer, size_t length);
 /* The contents as a C string, which the buffer owns. An empty buffer gives "", never NULL. */
 const char *buffer_text(const struct buffer *buffer);
 void buffer_free(struct buffer *buffer);
+
+/* Inline, since writers call this for most separators. */
+static inline void buffer_put_char(struct buffer *buffer, char character)
+{
+    bool has_room = buffer->length + 1 < buffer->capacity && !buffer->failed;
+
+    if (!has_room && !buffer_reserve(buffer, 1))
+        return;
+    buffer->data[buffer->length++] = character;
+    buffer->data[buffer->length] = '\0';
+}
 
 /* A list of strings, which it owns. */
 struct strings {

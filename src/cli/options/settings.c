@@ -118,8 +118,11 @@ static int apply_variables(struct invocation *invocation)
     int result = 0;
 
     for (enum option_id id = 0; result == 0 && id < OPTION_TOTAL; id++) {
+        if (!(options[id].flags & IS_SETTING))
+            continue;
+
         struct variable_name variable = option_variable(options[id].name);
-        const char *text = options[id].flags & IS_SETTING ? getenv(variable.text) : NULL;
+        const char *text = getenv(variable.text);
 
         if (text && *text && !option_is_set(invocation, id))
             result = invocation_set(invocation, id, text, variable.text);

@@ -69,6 +69,7 @@ int analysis_open(struct analysis *analysis, const char *path, const struct requ
         0)
         return -EBADMSG;
     catalog_add_counters(&analysis->catalog, &analysis->workload);
+    analysis->normalisation = catalog_term(&analysis->catalog, request->normalisation);
     program_init(&analysis->program, &analysis->catalog, &analysis->workload);
     analysis->terms = NEW_ARRAY(struct compiled, analysis->catalog.term_count);
     analysis->scores = NEW_ARRAY(struct compiled, analysis->catalog.limit_count);

@@ -57,11 +57,8 @@ struct compiled analysis_compile_term(struct analysis *analysis, const struct te
 
     if (!term->is_count)
         return value;
-
-    const struct term *normalisation =
-        catalog_term(&analysis->catalog, analysis->request->normalisation);
-
-    return program_divide(program, value, program_term(program, normalisation, NO_CHANNEL));
+    return program_divide(program, value,
+                          program_term(program, analysis->normalisation, NO_CHANNEL));
 }
 
 struct compiled analysis_term(struct analysis *analysis, const struct term *term)
@@ -109,5 +106,5 @@ void put_unit(const struct analysis *analysis, const struct term *term, struct b
     if (!term->is_count)
         return;
     buffer_put_char(out, '/');
-    buffer_put(out, catalog_term(&analysis->catalog, analysis->request->normalisation)->unit);
+    buffer_put(out, analysis->normalisation->unit);
 }

@@ -79,6 +79,7 @@ struct analysis {
     struct workload workload;
     struct catalog catalog;
     struct program program;
+    const struct term *normalisation; /* the term that the request names */
     /*
      * For each term, the result of analysis_term(). Step 0 is reserved, and means "not compiled".
      */

@@ -13,10 +13,9 @@
 static const char *spell_term(struct catalog *catalog, const char *counter, const char *title)
 {
     const char *spelling = strchr(counter, '_') ? counter : title;
-    size_t size = sizeof(COUNTER_TERM_PREFIX) + strlen(spelling);
-    char *name = catalog_allocate(catalog, size);
+    char *name = catalog_allocate(catalog, sizeof(COUNTER_TERM_PREFIX) + strlen(spelling));
 
-    snprintf(name, size, COUNTER_TERM_PREFIX "%s", spelling);
+    stpcpy(stpcpy(name, COUNTER_TERM_PREFIX), spelling);
 
     char *lower = strstr(counter, "__")        ? name
                   : ends_with(counter, "_SUM") ? strrchr(name, '_')
@@ -69,7 +68,7 @@ void catalog_add_counters(struct catalog *catalog, const struct workload *worklo
             !strstr(counter, "__") && strchr(counter, '.') && !strstr(counter, ".ACCUM");
 
         if (!is_level_copy && workload_is_hardware_counter(workload, i))
-            add_term(catalog, counter, workload->titles.items[i], &table.entries);
+            add_term(catalog, counter, workload_title(workload, i), &table.entries);
     }
     *PUSH(catalog->allocations, catalog->allocation_count) = table.entries.items;
     if (table.entries.count == 0 || catalog_table(catalog, COUNTERS_TABLE))

@@ -1,5 +1,6 @@
 #include "kernels/catalog/lexer.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -8,8 +9,13 @@
 
 static bool is_word_character(char character)
 {
-    return ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') ||
-           (character >= '0' && character <= '9') || character == '_' || character == '.';
+    __extension__ static const bool is_in_words[UCHAR_MAX + 1] = {['a' ... 'z'] = true,
+                                                                  ['A' ... 'Z'] = true,
+                                                                  ['0' ... '9'] = true,
+                                                                  ['_'] = true,
+                                                                  ['.'] = true};
+
+    return is_in_words[(unsigned char)character];
 }
 
 void lexer_fail(struct lexer *lexer, struct position position, const char *format, ...)
@@ -104,15 +110,6 @@ void lexer_start(struct lexer *lexer, struct catalog *catalog, struct named_text
                             .line_start = text.text,
                             .position = {.file = text.name, .line = 1}};
     lexer_advance(lexer);
-}
-
-bool lexer_is(const struct lexer *lexer, const char *word_or_sign)
-{
-    const struct token *token = &lexer->token;
-
-    return *token->start == *word_or_sign &&
-           (token->kind == TOKEN_WORD || token->kind == TOKEN_SIGN) &&
-           strncmp(token->start, word_or_sign, token->length) == 0 && !word_or_sign[token->length];
 }
 
 bool lexer_is_before(const struct lexer *lexer, char character)

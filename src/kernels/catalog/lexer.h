@@ -2,6 +2,8 @@
 #ifndef GPUWATT_KERNELS_CATALOG_LEXER_H
 #define GPUWATT_KERNELS_CATALOG_LEXER_H
 
+#include <string.h>
+
 #include "base/named_text.h"
 #include "kernels/catalog/catalog.h"
 
@@ -38,8 +40,6 @@ struct lexer {
 /* Reads the first token. The text must outlive the lexer. */
 void lexer_start(struct lexer *lexer, struct catalog *catalog, struct named_text text);
 void lexer_advance(struct lexer *lexer);
-/* Whether the current token is this word or sign. */
-bool lexer_is(const struct lexer *lexer, const char *word_or_sign);
 /* Whether the token after the current one starts with this character. */
 bool lexer_is_before(const struct lexer *lexer, char character);
 /* Consumes the current token if it is this word or sign, and returns whether it was. */
@@ -55,5 +55,16 @@ const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *wh
 /* Sets the error message, prefixed with the position, unless the lexer has failed already. */
 void lexer_fail(struct lexer *lexer, struct position position, const char *format, ...)
     PRINTF_LIKE(3);
+
+/* Whether the current token is this word or sign. Inline, since each token is tried against many.
+ */
+static inline bool lexer_is(const struct lexer *lexer, const char *word_or_sign)
+{
+    const struct token *token = &lexer->token;
+
+    return *token->start == *word_or_sign &&
+           (token->kind == TOKEN_WORD || token->kind == TOKEN_SIGN) &&
+           strncmp(token->start, word_or_sign, token->length) == 0 && !word_or_sign[token->length];
+}
 
 #endif

@@ -36,23 +36,6 @@ bool is_level_divisor(const char *counter)
     return is_name_among(counter, divisors, ARRAY_LENGTH(divisors));
 }
 
-static bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (*name == *prefixes[i] && starts_with(name, prefixes[i]))
-            return true;
-    }
-    return false;
-}
-
-static bool is_of_hardware_block(const char *name)
-{
-    static const char *const blocks[] = {"TCC_", "SQ_",  "SQC_", "TA_",   "TD_",  "TCP_", "TCA_",
-                                         "CPC_", "CPF_", "SPI_", "GRBM_", "GDS_", "GL2C_"};
-
-    return has_any_prefix(name, blocks, ARRAY_LENGTH(blocks));
-}
-
 /* Prefixes, because the tools that join passes number their repeated columns. */
 static bool is_bookkeeping(const char *name)
 {
@@ -115,12 +98,12 @@ static bool holds_counter(struct csv_layout *layout, const char *title, int colu
  */
 static int counter_of(struct csv_layout *layout, const char *title)
 {
-    const struct strings *titles = &layout->workload->titles;
+    struct workload *workload = layout->workload;
     size_t next = layout->count > 0 ? (size_t)layout->counters[layout->count - 1] + 1 : 0;
 
-    if (next < titles->count && strcmp(titles->items[next], title) == 0)
+    if (next < workload->counters.names.count && strcmp(workload_title(workload, next), title) == 0)
         return (int)next;
-    return workload_add_counter(layout->workload, title);
+    return workload_add_counter(workload, title);
 }
 
 static int find_columns(struct csv_layout *layout)

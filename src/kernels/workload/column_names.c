@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "base/macros.h"
+#include "base/parse.h"
 
 const char *const launch_figure_titles[LAUNCH_FIGURE_COUNT][4] = {
     [FIGURE_GRID] = {"Grid_Size", "grd"},
@@ -45,8 +46,28 @@ bool is_name_among(const char *name, const char *const *names, size_t count)
     return false;
 }
 
+bool has_any_prefix(const char *name, const char *const *prefixes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (*name == *prefixes[i] && starts_with(name, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
+bool is_of_hardware_block(const char *name)
+{
+    const char *const blocks[] = {"TCC_", "SQ_",  "SQC_", "TA_",   "TD_",  "TCP_", "TCA_",
+                                  "CPC_", "CPF_", "SPI_", "GRBM_", "GDS_", "GL2C_"};
+
+    return has_any_prefix(name, blocks, ARRAY_LENGTH(blocks));
+}
+
 int find_launch_figure(const char *name)
 {
+    /* A wide file has a thousand such names. */
+    if (is_of_hardware_block(name))
+        return -1;
     for (int i = 0; i < LAUNCH_FIGURE_COUNT; i++) {
         if (is_name_among(name, launch_figure_titles[i], ARRAY_LENGTH(launch_figure_titles[i])))
             return i;

@@ -16,6 +16,9 @@ void normalise_name(const char *text, char name[COUNTER_NAME_SIZE]);
  * Whether `name` is among the first `count` of `names`, ignoring case. A NULL ends the list early.
  */
 bool is_name_among(const char *name, const char *const *names, size_t count);
+bool has_any_prefix(const char *name, const char *const *prefixes, size_t count);
+/* Whether a name in capitals is that of a counter in one of AMD's hardware blocks. */
+bool is_of_hardware_block(const char *name);
 bool ends_with_any_case(const char *name, const char *suffix);
 
 /*

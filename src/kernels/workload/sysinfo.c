@@ -51,7 +51,7 @@ static const struct {
 
 static void to_key(const char *text, char key[KEY_SIZE])
 {
-    snprintf(key, KEY_SIZE, "%s", text);
+    *stpncpy(key, text, KEY_SIZE - 1) = '\0';
     for (char *letter = key; *letter; letter++) {
         if (*letter >= 'A' && *letter <= 'Z')
             *letter = (char)(*letter - 'A' + 'a');

@@ -55,8 +55,16 @@ int workload_add_counter(struct workload *workload, const char *text)
     size_t counter = intern_or_exit(&workload->counters, name);
 
     if (counter == workload->titles.count)
-        *PUSH(workload->titles.items, workload->titles.count) = alloc_or_exit(alloc_text(text));
+        *PUSH(workload->titles.items, workload->titles.count) =
+            strcmp(text, name) == 0 ? NULL : alloc_or_exit(alloc_text(text));
     return (int)counter;
+}
+
+const char *workload_title(const struct workload *workload, size_t counter)
+{
+    const char *title = workload->titles.items[counter];
+
+    return title ? title : workload->counters.names.items[counter];
 }
 
 bool workload_is_hardware_counter(const struct workload *workload, size_t counter)

@@ -50,7 +50,7 @@ struct profiler_message {
 struct workload {
     struct sysinfo sysinfo;
     struct interner counters; /* names in upper case, such as TCC_HIT_SUM and TCC_HIT[3] */
-    struct strings titles;    /* indexed like `counters`: each name as it was first spelled */
+    struct strings titles;    /* for workload_title(); NULL where that is the name */
     struct interner kernels;  /* names as recorded; complete only after a scan */
     int channel_count;        /* how many L2 channels have counters */
     struct strings nodes;     /* the subfolders in which profiles were found */
@@ -89,6 +89,8 @@ struct workload_input *workload_add_input(struct workload *workload);
  * use. Returns NOT_FOUND for a new counter once `has_final_counters` is set.
  */
 int workload_add_counter(struct workload *workload, const char *text);
+/* Returns a counter's name as it was first spelled. The workload owns the text. */
+const char *workload_title(const struct workload *workload, size_t counter);
 /* Whether the counter was read from hardware, and is not a time or a figure of the launch. */
 bool workload_is_hardware_counter(const struct workload *workload, size_t counter);
 /* Whether a row with this kernel name is a dispatch. Warns of a row that has no name. */

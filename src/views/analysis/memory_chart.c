@@ -80,6 +80,6 @@ void add_memory_chart(const struct analysis *analysis, const struct result *firs
         document_add(document, BLOCK_DRAWING, "%s%s", buffer_text(&line), rest);
     }
     document_add(document, BLOCK_PARAGRAPH, "Overall values. Instructions and requests are per %s.",
-                 catalog_term(&analysis->catalog, analysis->request->normalisation)->unit);
+                 analysis->normalisation->unit);
     buffer_free(&line);
 }
