@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from typing import Optional
 
 from harness import SHARED, medians, peak_mebibytes, show
 
@@ -13,6 +14,8 @@ from peers import peers
 from rig import BUILD, GPUWATT, PROJECT, Rig
 from runs import steady, store
 from sampling import a_big_node
+
+FIRST_RELEASE = "79fb549"  # the commit of version 0.1
 
 
 def commands_on_workload(rig: Rig, dispatches: int) -> list:
@@ -49,6 +52,31 @@ def analysis_of_every_metric(rig: Rig) -> bool:
     met = ours <= 11 * shorter and memory <= 250
     results.append(show(title, ours, "10,000", shorter, "11 times, 250 MiB", met))
     return all(results)
+
+
+def build_first_release(folder: Path) -> Optional[Path]:
+    """The command of version 0.1, or None if this copy of the project lacks its history."""
+    archive = subprocess.run(["git", "-C", PROJECT, "archive", FIRST_RELEASE], capture_output=True)
+    if archive.returncode != 0:
+        return None
+    subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+    for step in (
+        ["-S", ".", "-B", "build"],
+        ["--build", "build", "-j2", "--target", "gpuwatt-cli"],
+    ):
+        subprocess.run(["cmake", *step], cwd=folder, check=True, capture_output=True)
+    return folder / "build/bin/gpuwatt"
+
+
+def analysis_against_the_first_release(rig: Rig) -> bool:
+    first = (SHARED / "corpus").exists() and build_first_release(rig.folder)
+    if not first:
+        print(f"analyze against 0.1: skipped; it needs git's history and the workloads in {SHARED}")
+        return True
+    command, _ = commands_on_workload(rig, 10_000)
+    ours, theirs = medians([command, [first, *command[1:]]], rig.env, 31)
+    title = "analyze, 10,000 dispatches"
+    return show(title, ours, "version 0.1", theirs, "a third less", ours <= theirs * 2 / 3)
 
 
 def analysis_of_an_ncu_export(rig: Rig) -> bool:
@@ -198,6 +226,7 @@ def report_on_open_regions(rig: Rig) -> bool:
 
 BENCHMARKS = [
     analysis_of_every_metric,
+    analysis_against_the_first_release,
     analysis_of_an_ncu_export,
     analysis_of_a_trace,
     region_markers,
