@@ -2,8 +2,10 @@
 Each folder here is of a release: what it offered, and what it stored. None is ever changed.
 
 For a new release, write its list with GPUWATT_RELEASE=VERSION set, and add a run and a database.
+Then append their lines to SHA256SUMS.
 """
 
+import hashlib
 import json
 import os
 import shutil
@@ -20,6 +22,16 @@ HERE = Path(__file__).parent
 RELEASES = pytest.mark.parametrize(
     "release", sorted(HERE.glob("[0-9]*")), ids=lambda path: path.name
 )
+
+
+def test_no_file_of_a_release_has_changed():
+    """A rename across the project would otherwise rewrite the promise along with the code."""
+    files = [path for path in HERE.glob("[0-9]*/**/*") if path.is_file()]
+    sums = {
+        f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.relative_to(HERE)}"
+        for path in files
+    }
+    assert sums == set((HERE / "SHA256SUMS").read_text().splitlines())
 
 
 @pytest.mark.python
