@@ -9,8 +9,7 @@
 
 #define NUMBER_CACHE_BITS 7
 
-/* The texts of recently written numbers, indexed by a hash of the value. A zeroed cache is empty.
- */
+/* The texts of recent numbers, indexed by a hash of the value. A zeroed cache is empty. */
 struct number_cache {
     struct formatted_number {
         double value;

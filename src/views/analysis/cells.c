@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "base/parse.h"
+#include "kernels/analysis/checks.h"
 #include "kernels/analysis/messages.h"
 #include "render/units.h"
 #include "views/analysis/trace_tables.h"
@@ -197,8 +198,7 @@ static void visit_kernel_table(const struct cell_walk *walk, const struct result
 
         for (const struct result *result = first; result < end; result++) {
             double value = analysis_value(walk->analysis, kernel, result->value);
-            const char *note =
-                result->value.step >= 0 && isnan(value) ? "its divisor is 0" : result->value.note;
+            const char *note = kernel_note(walk->analysis, kernel, result);
 
             walk->visit(&(struct cell){.id = id.text,
                                        .name = result->term->name,

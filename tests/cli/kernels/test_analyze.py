@@ -296,3 +296,12 @@ def test_reads_from_the_fabric_count_by_their_size(analyse, system, read_bytes):
     reads = {"TCC_EA_RDREQ_sum": 1000, "TCC_EA_RDREQ_32B_sum": 100, "TCC_BUBBLE_sum": 300}
     result = analyse([dispatch(ns=100, **reads)], "-m", "dram.read_bandwidth", system=system)
     assert result["dram.read_bandwidth"] == approx(read_bytes / 100)
+
+
+def test_a_counter_that_one_kernel_lacks_has_a_note_that_says_so(rig):
+    workload(rig.folder / "w", [dispatch("has", SQ_INSTS=8000), dispatch("lacks")])
+    rows = Analysis(rig, "w", "-m", "counter.SQ_INSTS").rows
+    assert {row["metric"]: (row["value"], row["note"]) for row in rows} == {
+        "has": ("8000", ""),
+        "lacks": ("", "its divisor is 0, or some dispatches lack its counters"),
+    }
