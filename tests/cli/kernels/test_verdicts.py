@@ -117,8 +117,17 @@ def test_cycles_that_the_profiler_adds_do_not_hide_a_busy_unit(rig):
 @pytest.mark.parametrize(
     ("cu_cycles", "limits"), [(9_000_000, ["memory latency"]), (6_000_000, [])]
 )
-def test_latency_is_not_blamed_if_a_unit_is_busy_whenever_its_cu_is(rig, cu_cycles, limits):
-    loads = {"TA_TA_BUSY_sum": 5_000_000, "SQ_BUSY_CU_CYCLES": cu_cycles}
+@pytest.mark.parametrize(
+    "unit",
+    [
+        {"TA_TA_BUSY_sum": 5_000_000},
+        {"SQ_ACTIVE_INST_VALU": 5_000_000},
+        {"SQ_VALU_MFMA_BUSY_CYCLES": 4 * 5_000_000},
+    ],
+    ids=["address", "vector", "matrix"],
+)
+def test_latency_is_not_blamed_if_a_unit_is_busy_whenever_its_cu_is(rig, unit, cu_cycles, limits):
+    loads = {**unit, "SQ_BUSY_CU_CYCLES": cu_cycles}
     assert on_amd(rig, dispatch(**AMD_IDLE | WAITING | NO_OTHER_CAUSE | loads)) == limits
 
 
