@@ -66,6 +66,11 @@ static bool is_chosen(const struct folder_search *search, const char *nodes, con
     return !*nodes;
 }
 
+static bool is_companion(const char *path, const struct profile_format *format)
+{
+    return file_fits(path, format->companions) && !is_lone_trace(path);
+}
+
 /* Appends the chosen files that neither are of `format`, which may be NULL, nor belong to it. */
 static void put_other_files(const struct folder_search *search, const char *nodes,
                             const struct profile_format *format, struct buffer *list)
@@ -76,8 +81,8 @@ static void put_other_files(const struct folder_search *search, const char *node
         bool is_file = i < search->paths.count;
         const char *path =
             is_file ? search->paths.items[i] : search->too_deep.items[i - search->paths.count];
-        bool belongs = is_file && format &&
-                       (search->files[i].format == format || file_fits(path, format->companions));
+        bool belongs =
+            is_file && format && (search->files[i].format == format || is_companion(path, format));
 
         if (!belongs && is_chosen(search, nodes, path) && count++ < MOST_NAMED_FILES)
             buffer_join(list, ", ", search_relative_path(search, path));

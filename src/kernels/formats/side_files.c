@@ -2,6 +2,7 @@
 
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/xalloc.h"
@@ -10,6 +11,21 @@
 #include "kernels/input/pipe_copy.h"
 
 #define AGENT_FILES "*agent_info.csv"
+
+/* The files of one run differ only in the end of their names. */
+bool is_lone_trace(const char *path)
+{
+    static const char *const ends[] = {"counter_collection.csv", "results.db", "results.json"};
+    const char *end = strcasestr(file_name(path), KERNEL_TRACE_FILE);
+
+    for (size_t i = 0; end && i < ARRAY_LENGTH(ends); i++) {
+        struct path other = path_of("%.*s%s", (int)(end - path), path, ends[i]);
+
+        if (access(other.text, F_OK) == 0 || access(path_of("%s.gz", other.text).text, F_OK) == 0)
+            return false;
+    }
+    return end != NULL;
+}
 
 bool are_neighbours(const char *path, const char *other)
 {

@@ -4,9 +4,12 @@
 
 #include "kernels/workload/workload.h"
 
+#define KERNEL_TRACE_FILE "kernel_trace.csv"
 /* What rocprofv3 writes beside its counters, as patterns for file_fits(). */
 #define ROCPROFV3_COMPANIONS "*agent_info.csv,*_trace.csv,*_stats.csv,*_config.json"
 
+/* Whether `path` is a kernel trace whose run left no counters or results beside it. */
+bool is_lone_trace(const char *path);
 bool are_neighbours(const char *path, const char *other);
 /* Appends the paths of everything in the folder that holds the file `path`. A pipe has none. */
 void list_neighbours(const char *path, struct strings *paths);

@@ -10,8 +10,6 @@
 #include "kernels/formats/side_files.h"
 #include "kernels/traces/trace_input.h"
 
-#define KERNEL_FILE "kernel_trace.csv"
-
 struct csv_trace {
     struct workload *workload;
     int process;
@@ -122,7 +120,7 @@ static int read_side_file(struct csv_trace *trace, const char *path,
 static const char *find_sibling(const struct strings *neighbours, const char *path,
                                 const char *name)
 {
-    const char *suffix = strcasestr(file_name(path), KERNEL_FILE);
+    const char *suffix = strcasestr(file_name(path), KERNEL_TRACE_FILE);
     size_t length = suffix ? (size_t)(suffix - file_name(path)) : 0;
 
     for (size_t i = 0; suffix && i < neighbours->count; i++) {
@@ -203,12 +201,12 @@ static bool detect(struct file_probe *probe)
             return false;
         has_sides |= strcasecmp(titles->items[i], "Grid_Size_X") == 0;
     }
-    return has_sides || (titles->count > 0 && file_fits(probe->path, "*" KERNEL_FILE));
+    return has_sides || (titles->count > 0 && file_fits(probe->path, "*" KERNEL_TRACE_FILE));
 }
 
 const struct profile_format rocprofv3_trace_format = {
-    .name = "*" KERNEL_FILE,
-    .files = "*" KERNEL_FILE,
+    .name = "*" KERNEL_TRACE_FILE,
+    .files = "*" KERNEL_TRACE_FILE,
     .companions = "*agent_info.csv,*_api_trace.csv,*copy_trace.csv,*_stats.csv",
     .detect = detect,
     .load = load,

@@ -116,6 +116,16 @@ def test_files_that_are_passed_over_are_named(rig):
     assert "passed over in w: n1/old.csv, n2/ncu.csv, a/b/c/d/e/." in Analysis(rig, "w").warnings
 
 
+@pytest.mark.parametrize("name", ["7_counter_collection.csv", "7_counter_collection.csv.gz"])
+def test_the_trace_of_another_run_is_named(rig, name):
+    write_csv(rig.folder / "rows", long_rows(ROWS))
+    for run in (7, 8):
+        write_csv(rig.folder / f"w/{run}_kernel_trace.csv", timed(ROWS))
+    content = (rig.folder / "rows").read_bytes()
+    (rig.folder / "w" / name).write_bytes(gzip.compress(content) if "gz" in name else content)
+    assert "passed over in w: 8_kernel_trace.csv. Name" in Analysis(rig, "w").warnings
+
+
 def tar_archive():
     packed = io.BytesIO()
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
