@@ -11,6 +11,7 @@
 #include "cli/common/output.h"
 #include "cli/options/filter_options.h"
 #include "jobs/history/power_logs.h"
+#include "kernels/input/pipe_copy.h"
 #include "views/analysis/cell_export.h"
 #include "views/analysis/comparison.h"
 #include "views/analysis/first_screen.h"
@@ -92,6 +93,15 @@ static int get_trace_options(const struct invocation *invocation, struct request
     return read_power_logs(option_text(invocation, OPTION_RUN), power) < 0 ? -EBADMSG : 0;
 }
 
+static bool reads_standard_input(const struct invocation *invocation)
+{
+    for (char *const *path = invocation->operands; *path; path++) {
+        if (strcmp(*path, STANDARD_INPUT) == 0)
+            return true;
+    }
+    return false;
+}
+
 static int fill_request(const struct invocation *invocation, struct request *request)
 {
     bool is_reference =
@@ -122,6 +132,8 @@ static int fill_request(const struct invocation *invocation, struct request *req
     if (option_is_set(invocation, OPTION_EXPLAIN) && !is_for_people(invocation))
         return fail(EINVAL,
                     "--explain writes text or markdown; --list-metrics --json has the formulas");
+    if (strings_contain(&request->catalogs, STANDARD_INPUT) && reads_standard_input(invocation))
+        return fail(EINVAL, "standard input can be the workload or the catalogue, but not both");
     if (is_drawn(invocation) && check_drawing(invocation, request) < 0)
         return -EINVAL;
     if (check_corrections(&request->corrections, (size_t)MAX(invocation->operand_count, 1)) < 0)

@@ -65,6 +65,10 @@ def test_a_pipe_or_gzip_holds_for_every_workload(rig, flags, line):
     assert {row["value"] for row in rows if row["column"] == "avg"} == {"25"}, done.stderr
 
 
+def test_standard_input_cannot_be_workload_and_catalogue(rig):
+    assert "but not both" in rig.call("analyze", "-", "--catalog", "-", expect=2).stderr
+
+
 def test_a_cut_or_endless_catalogue_is_refused(rig, flags):
     arguments = flags("")
     (rig.folder / "my.gw").write_bytes(gzip.compress(b"l2.misses = 3")[:-4])
