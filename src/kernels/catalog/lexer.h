@@ -56,8 +56,7 @@ const char *lexer_take(struct lexer *lexer, enum token_kind kind, const char *wh
 void lexer_fail(struct lexer *lexer, struct position position, const char *format, ...)
     PRINTF_LIKE(3);
 
-/* Whether the current token is this word or sign. Inline, since each token is tried against many.
- */
+/* Whether the current token is this word or sign. Inline, since parsers call it most. */
 static inline bool lexer_is(const struct lexer *lexer, const char *word_or_sign)
 {
     const struct token *token = &lexer->token;

@@ -5,7 +5,8 @@
 struct csv_loader {
     struct counter_runs *runs;
     struct csv_layout layout;
-    struct buffer process_cell; /* of the previous row, as is the next */
+    /* These cells are the previous row's. */
+    struct buffer process_cell;
     struct buffer run_cell;
 };
 
