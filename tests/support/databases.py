@@ -97,7 +97,7 @@ class OnEveryEngine:
         hits = "SELECT COALESCE(kernel_rank, -1), value FROM metrics WHERE name = 'l2.hit_rate'"
         assert sorted(sql(hits)) == [(-1, approx(30)), (0, 75), (1, 0)]
         [(note,)] = sql("SELECT note FROM metrics WHERE name = 'lds.latency' AND value IS NULL")
-        assert note == "needs SQ_INST_LEVEL_LDS"
+        assert note == "needs SQ_INST_LEVEL_LDS_ACCUM"
 
     def test_an_import_can_be_repeated(self, rig, sql):
         counts = []

@@ -190,7 +190,7 @@ TEST(a_missing_input_is_named)
 {
     static const char *const cases[][2] = {
         {"1 + MISSING", "needs MISSING"},
-        {"LEVEL.ACCUM", "needs LEVEL"},
+        {"LEVEL.ACCUM", "needs LEVEL_ACCUM"},
         {"max_sclk", "needs --set max_sclk=..."},
         {"none * 2", "not on this chip"},
         {"HIT[]", "HIT[] needs across(), or a table of channels"},

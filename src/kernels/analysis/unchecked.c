@@ -3,7 +3,6 @@
 #include "base/parse.h"
 #include "base/text.h"
 #include "base/xalloc.h"
-#include "kernels/chips/chip.h"
 
 #define MOST_NAMED_COUNTERS 8
 
@@ -12,22 +11,6 @@ struct input_search {
     bool *is_visited;       /* for each term */
     struct unchecked_limits *unchecked;
 };
-
-/* Adds a counter as the chip's collectors spell it. NVIDIA's names have dots of their own. */
-static void add_counter(struct input_search *search, const char *name)
-{
-    const struct chip *chip =
-        chip_matching(sysinfo_text(&search->program.workload->sysinfo, "gpu_arch"));
-    bool is_of_level = !strstr(name, "__") && strchr(name, '.');
-    bool is_numbered = chip->has_numbered_fabric_counters && scan_prefix(&name, "TCC_EA_");
-
-    if (is_of_level && !ends_with(name, ".ACCUM"))
-        strings_add_once(&search->unchecked->counters, "%s", strchr(name, '.') + 1);
-    else if (is_of_level)
-        strings_add_once(&search->unchecked->counters, "%.*s_ACCUM", (int)strcspn(name, "."), name);
-    else
-        strings_add_once(&search->unchecked->counters, "%s%s", is_numbered ? "TCC_EA0_" : "", name);
-}
 
 /* Of the alternatives in either(), the first is the one to collect. */
 static void add_missing(struct input_search *search, const struct formula *formula)
@@ -51,7 +34,8 @@ static void add_missing(struct input_search *search, const struct formula *formu
     } else if (!term && is_sysinfo_figure(name)) {
         strings_add_once(&search->unchecked->figures, "%s", name);
     } else if (!term && !lists_counter(&catalog->absent_counters, name)) {
-        add_counter(search, name);
+        strings_add_once(&search->unchecked->counters, "%s",
+                         workload_spell_counter(search->program.workload, name).text);
     }
 }
 

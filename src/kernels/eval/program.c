@@ -132,10 +132,11 @@ static struct compiled counter(struct program *program, const char *name)
         snprintf(plain, sizeof(plain), "%.*s", (int)(strlen(name) - strlen("_sum")), name);
         index = workload_counter(program->workload, plain);
     }
-    if (index == NOT_FOUND && is_integral)
-        return unavailable(program, "needs %.*s", (int)(dot - name), name);
+    if (index == NOT_FOUND && dot && !is_integral)
+        return counter(program, dot + 1);
     if (index == NOT_FOUND)
-        return dot ? counter(program, dot + 1) : unavailable(program, "needs %s", name);
+        return unavailable(program, "needs %s",
+                           workload_spell_counter(program->workload, name).text);
     if (program->places[index] < 0) {
         struct compiled input = add_step(program, (struct step){OP_NAME});
 

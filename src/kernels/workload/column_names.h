@@ -10,12 +10,17 @@
 
 #define COUNTER_NAME_SIZE 128
 
+struct counter_name {
+    char text[COUNTER_NAME_SIZE];
+};
+
 /* Copies `text` in upper case, with '-' and ' ' replaced by '_'. A longer name is truncated. */
 void normalise_name(const char *text, char name[COUNTER_NAME_SIZE]);
 /*
  * Whether `name` is among the first `count` of `names`, ignoring case. A NULL ends the list early.
  */
 bool is_name_among(const char *name, const char *const *names, size_t count);
+/* Whether `name` starts with one of the prefixes, in the same letter case. */
 bool has_any_prefix(const char *name, const char *const *prefixes, size_t count);
 /* Whether a name in capitals is that of a counter in one of AMD's hardware blocks. */
 bool is_of_hardware_block(const char *name);

@@ -1,11 +1,12 @@
 #include "kernels/workload/workload.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/parse.h"
 #include "base/xalloc.h"
+#include "kernels/chips/chip.h"
 #include "kernels/input/csv_reader.h"
-#include "kernels/workload/column_names.h"
 
 void workload_init(struct workload *workload)
 {
@@ -65,6 +66,21 @@ const char *workload_title(const struct workload *workload, size_t counter)
     const char *title = workload->titles.items[counter];
 
     return title ? title : workload->counters.names.items[counter];
+}
+
+struct counter_name workload_spell_counter(const struct workload *workload, const char *name)
+{
+    const struct chip *chip = chip_matching(sysinfo_text(&workload->sysinfo, "gpu_arch"));
+    const char *dot = strstr(name, "__") ? NULL : strchr(name, '.'); /* NVIDIA's have dots too */
+    struct counter_name spelled;
+
+    if (dot && ends_with(name, ".ACCUM"))
+        snprintf(spelled.text, sizeof(spelled.text), "%.*s_ACCUM", (int)(dot - name), name);
+    else if (chip->has_numbered_fabric_counters && scan_prefix(&name, "TCC_EA_"))
+        snprintf(spelled.text, sizeof(spelled.text), "TCC_EA0_%s", name);
+    else
+        snprintf(spelled.text, sizeof(spelled.text), "%s", dot ? dot + 1 : name);
+    return spelled;
 }
 
 bool workload_is_hardware_counter(const struct workload *workload, size_t counter)

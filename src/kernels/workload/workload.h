@@ -10,6 +10,7 @@
 
 #include "base/interner.h"
 #include "kernels/timeline/timeline.h"
+#include "kernels/workload/column_names.h"
 #include "kernels/workload/store.h"
 #include "kernels/workload/sysinfo.h"
 
@@ -91,6 +92,8 @@ struct workload_input *workload_add_input(struct workload *workload);
 int workload_add_counter(struct workload *workload, const char *text);
 /* Returns a counter's name as it was first spelled. The workload owns the text. */
 const char *workload_title(const struct workload *workload, size_t counter);
+/* Returns the name of a formula's counter as the collectors of the workload's chip spell it. */
+struct counter_name workload_spell_counter(const struct workload *workload, const char *name);
 /* Whether the counter was read from hardware, and is not a time or a figure of the launch. */
 bool workload_is_hardware_counter(const struct workload *workload, size_t counter);
 /* Whether a row with this kernel name is a dispatch. Warns of a row that has no name. */

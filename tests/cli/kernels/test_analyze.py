@@ -305,3 +305,16 @@ def test_a_counter_that_one_kernel_lacks_has_a_note_that_says_so(rig):
         "has": ("8000", ""),
         "lacks": ("", "its divisor is 0, or some dispatches lack its counters"),
     }
+
+
+@pytest.mark.parametrize(
+    ("system", "metric", "counter"),
+    [
+        (MI200, "fabric.read_latency", "TCC_EA_RDREQ_LEVEL_sum"),
+        (MI300, "fabric.read_latency", "TCC_EA0_RDREQ_LEVEL_sum"),
+        (MI300, "occupancy.waves", "SQ_LEVEL_WAVES_ACCUM"),
+    ],
+)
+def test_a_note_spells_a_missing_counter_as_collectors_do(rig, system, metric, counter):
+    workload(rig.folder / "w", [dispatch(SQ_LEVEL_WAVES=0)], system)
+    assert Analysis(rig, "w", "-m", metric).row(metric)["note"] == f"needs {counter}"
