@@ -3,6 +3,7 @@
 import pytest
 from pytest import approx
 
+import gwr
 from machines import H100, burn, host, rapl
 from rig import by_id, counted, said
 
@@ -99,7 +100,12 @@ def test_cray_counters(rig):
     )
 
     report = rig.measure("sh", "-c", f"echo '1060 J 1700000001000000 us' 1<> {folder}/energy")
-    assert (counted(report), report["energy_j"]) == (["node0"], 60)
+    assert (counted(report), by_id(report)["node0"]["counter_j"]) == (["node0"], 60)
+    # Readings that lie over 5 ms outside the job, as on a busy machine, are trimmed to its time.
+    (first_s, _), *_, (last_s, _) = gwr.decode(rig.recording().read_bytes())["node0.energy_j"]
+    span_s, duration_s = last_s - first_s, report["duration_s"]
+    share = duration_s / span_s if span_s - duration_s > 0.005 else 1
+    assert report["energy_j"] == approx(60 * share)
 
 
 def test_an_estimate_follows_load_and_is_labelled_everywhere(rig):
